@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ._report import Problem, Refusal
 
 BY_LENGTH = {32: "md5", 40: "sha1", 64: "sha256", 128: "sha512"}
+LONGEST = 4096
 
 
 class Checksum(NamedTuple):
@@ -19,8 +20,9 @@ class Checksum(NamedTuple):
 
 def parse_checksum(text: str, setting: str = "The checksum") -> Checksum:
     """Read `ALGORITHM:HEX`, bare `HEX`, a `sha256sum` line, or GnuPG's wrapped `name: HEX HEX ...`."""
-    first_word = (text.split() or [""])[0]
-    label, _, rest = text.rpartition(":")
+    readable = text if len(text) <= LONGEST else ""
+    first_word = (readable.split() or [""])[0]
+    label, _, rest = readable.rpartition(":")
     for candidate in (first_word, "".join(rest.split())):
         algorithm = BY_LENGTH.get(len(candidate)) if re.fullmatch(r"[0-9a-fA-F]+", candidate) else None
         named = label.strip().lower().replace("-", "")

@@ -6,7 +6,10 @@ does not report (`N/A`, a note that it is deprecated, a missing element) is `Non
 
 import re
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+MOST_GPUS = 1024
 
 _ROOT_START, _ROOT_END = "<nvidia_smi_log>", "</nvidia_smi_log>"
 _NAME_START, _NAME_END = "<process_name>", "</process_name>"
@@ -27,10 +30,9 @@ def parse(output: str) -> "dict[str, Any]":
     start, end = output.find(_ROOT_START), output.rfind(_ROOT_END)
     if start < 0 or end < start:
         raise ValueError("it holds no complete nvidia_smi_log element")
-    try:
-        root = fromstring(_escape_process_names(output[start:end]) + _ROOT_END)
-    except ParseError as error:
-        raise ValueError(f"its XML is broken ({error})") from None
+    root = _tree(_escape_process_names(output[start:end]) + _ROOT_END)
+    if len(root.findall("gpu")) > MOST_GPUS:
+        raise ValueError(f"it lists more than {MOST_GPUS} GPUs")
     driver_version = _version(root, "kmd_version", "driver_version")
     if driver_version is None:
         raise ValueError("it names no driver version")
@@ -46,6 +48,18 @@ def pci_address(text: str) -> str:
     """Spell an address as sysfs does: `00000000:3B:00.0` becomes `0000:3b:00.0`."""
     domain, _, rest = text.lower().partition(":")
     return "{}:{}".format(domain.lstrip("0").zfill(4), rest)
+
+
+def _tree(document: str) -> Element:
+    """Without namespaces, which nvidia-smi never uses and ElementTree would copy into the name of every element."""
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
+    parser.CharacterDataHandler, parser.buffer_text = builder.data, True
+    try:
+        parser.Parse(document, True)
+    except expat.ExpatError as error:
+        raise ValueError(f"its XML is broken ({error})") from None
+    return builder.close()
 
 
 def _escape_process_names(document: str) -> str:

@@ -5,6 +5,8 @@ from typing import Iterator, NamedTuple
 
 from .site import contents, unreadable
 
+MOST_LINES = 100000
+
 
 class _Line(NamedTuple):
     number: int
@@ -25,6 +27,8 @@ class ExecutorCfg:
         self.data = data or b""
         if b"\r" in self.data or b"\0" in self.data or self.data.startswith(b"\xef\xbb\xbf"):
             raise unreadable(path, "has Windows line ends, a byte-order mark or UTF-16, which the executor misreads")
+        if len(self._lines) > MOST_LINES:
+            raise unreadable(path, f"has more than {MOST_LINES} lines")
         self._entries = list(self._parse())
 
     @classmethod

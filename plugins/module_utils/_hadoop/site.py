@@ -11,10 +11,14 @@ from .._report import Problem, Refusal
 
 LARGEST = 16 << 20
 MOST_INCLUDES = 64
+MOST_ELEMENTS = 200000
+LONGEST_VALUE = 1 << 16
 EMPTY = b'<?xml version="1.0" encoding="UTF-8"?>\n<configuration>\n</configuration>\n'
 
 _INCLUDE = "http://www.w3.org/2001/XInclude include"
-_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
+_TAG = re.compile(rb"""<[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>""")
+_REFERENCE = re.compile(r"\$\{([^}$\s]+)\}")
+_LONGEST_NAMESPACE = 256
 
 
 def unreadable(path: str, why: str) -> Refusal:
@@ -46,13 +50,19 @@ class _Definition(NamedTuple):
     value_element: "slice | None"
 
 
+class _Spent:
+    """What a file and its includes have cost so far. The limits are on them together."""
+
+    includes = size = elements = 0
+
+
 class _Reader:
     """Collects one file's definitions, in order."""
 
-    def __init__(self, path: str, data: bytes, included: "list[str]") -> None:
+    def __init__(self, path: str, data: bytes, spent: _Spent) -> None:
         self.definitions: list[tuple[str, _Definition]] = []
         self.root = slice(0, 0)
-        self._path, self._data, self._included = path, data, included
+        self._path, self._data, self._spent = path, data, spent
         self._open: list[tuple[str, int]] = []
         self._fields: dict[str, str] = {}
         self._value_element: slice | None = None
@@ -61,6 +71,10 @@ class _Reader:
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler = self._text.append
         parser.EntityDeclHandler = self._entity
+        parser.AttlistDeclHandler, parser.StartNamespaceDeclHandler = self._attribute_list, self._namespace
+        spent.size += len(data)
+        if spent.size > LARGEST:
+            raise unreadable(path, f"brings the configuration, with its includes, to over {LARGEST >> 20} MiB")
         if b"\0" in data:
             raise unreadable(path, "is not UTF-8 text")
         try:
@@ -71,7 +85,17 @@ class _Reader:
     def _entity(self, name: str, *_: object) -> None:
         raise unreadable(self._path, f"declares the entity {name}, and entities cannot be edited safely")
 
+    def _attribute_list(self, element: str, *_: object) -> None:
+        raise unreadable(self._path, f"declares attributes for every <{element}>, which cannot be edited safely")
+
+    def _namespace(self, _: "str | None", name: "str | None") -> None:
+        if len(name or "") > _LONGEST_NAMESPACE:  # It is copied into the name of every element.
+            raise unreadable(self._path, f"has a namespace of more than {_LONGEST_NAMESPACE} characters")
+
     def _start(self, name: str, attributes: Mapping[str, str]) -> None:
+        self._spent.elements += 1
+        if self._spent.elements > MOST_ELEMENTS:
+            raise unreadable(self._path, f"brings the configuration to more than {MOST_ELEMENTS} elements")
         tag = name.rpartition(" ")[2]
         if not self._open and tag != "configuration":
             raise unreadable(self._path, f"has the root element <{tag}>, not <configuration>")
@@ -84,10 +108,10 @@ class _Reader:
 
     def _include(self, href: str) -> None:
         path = os.path.join(os.path.dirname(self._path), re.sub(r"^file:(//)?", "", href))
-        self._included.append(path)
-        if "://" in path or len(self._included) > MOST_INCLUDES:
+        self._spent.includes += 1
+        if "://" in path or self._spent.includes > MOST_INCLUDES:
             raise unreadable(self._path, f"includes {href}, which is not a local file or includes too many others")
-        for name, found in _Reader(path, contents(path) or EMPTY, self._included).definitions:
+        for name, found in _Reader(path, contents(path) or EMPTY, self._spent).definitions:
             self.definitions.append((name, found._replace(element=None, value_element=None)))
 
     def _end_of_tag(self, start: int) -> int:
@@ -125,7 +149,7 @@ class Site:
         return cls(path, contents(path))
 
     def _load(self, data: bytes) -> None:
-        reader = _Reader(self.path, data, [])
+        reader = _Reader(self.path, data, _Spent())
         self.data, self._root = data, reader.root
         self._in_force: dict[str, _Definition] = {}
         for name, found in reader.definitions:
@@ -140,7 +164,11 @@ class Site:
         """The value in force, trimmed and with references to this file's other properties expanded."""
         text = self.get(name) or default
         for _ in range(8):
-            text = re.sub(r"\$\{([^}$\s]+)\}", lambda found: self.get(found.group(1)) or found.group(0), text[:4096])
+            pieces = _REFERENCE.split(text)
+            pieces[1::2] = [self.get(other) or "${" + other + "}" for other in pieces[1::2]]
+            if sum(map(len, pieces)) > LONGEST_VALUE:
+                raise unreadable(self.path, f"gives {name} a value of more than {LONGEST_VALUE} characters")
+            text = "".join(pieces)
         return text.strip()
 
     def put(self, name: str, value: "str | None") -> None:

@@ -20,41 +20,75 @@ JOB_ATTRIBUTES = (
     "RemoteWallClockTime,JobCurrentStartDate,ServerTime"
 )
 SECONDS = 60
+OUTPUT_LIMIT_MIB = 256
+
+_SLOT_NEEDS = ("Name", "Machine", "State", "Activity")
+_JOB_NEEDS = ("ClusterId", "ProcId", "JobStatus")
+_NUMBERS = {
+    *_JOB_NEEDS,
+    *("LoadAvg", "Cpus", "TotalSlotCpus", "GPUs", "TotalSlotGPUs", "TotalMemory"),
+    *("RequestGPUs", "RemoteWallClockTime", "JobCurrentStartDate", "ServerTime"),
+}
+_TEXTS = {*_SLOT_NEEDS, "MTYPE", "JobId", "Owner", "Cmd", "Iwd", "RemoteHost"}
+_NEXT_LIST = re.compile(r"\s*(?=\[)")
 
 
 class PoolError(Exception):
     """The pool could not be asked."""
 
 
+def _fits(name: str, value: Any) -> bool:
+    if name in _NUMBERS:
+        return isinstance(value, (int, float)) and abs(value) < 1e18
+    return isinstance(value, str) or name not in _TEXTS
+
+
+def _typed(ad: Any) -> Ad:
+    """Users may give their jobs' attributes any value or expression, so one of another type counts as missing."""
+    if not isinstance(ad, dict):
+        raise ValueError("its answer is not a list of ads")
+    return {name: value for name, value in ad.items() if _fits(name, value)}
+
+
 def parse(output: str) -> "list[Ad]":
     """With no match the tools print nothing or a sentence, and with several submit hosts they print a list for each."""
+    if len(output) > OUTPUT_LIMIT_MIB << 20:
+        raise ValueError(f"its answer is larger than {OUTPUT_LIMIT_MIB} MiB")
     ads: list[Ad] = []
-    rest = output.lstrip()
-    while rest.startswith("["):
-        listed, end = json.JSONDecoder().raw_decode(rest)
-        ads += listed
-        rest = rest[end:].lstrip()
+    decoder, start = json.JSONDecoder(), _NEXT_LIST.match(output)
+    while start:
+        listed, end = decoder.raw_decode(output, start.end())
+        ads += map(_typed, listed)
+        start = _NEXT_LIST.match(output, end)
     return ads
 
 
-def _ask(*command: str) -> "list[Ad]":
+def _complete(ads: "list[Ad]", needs: "tuple[str, ...]") -> "list[Ad]":
+    for name in needs:
+        if not all(name in ad for ad in ads):
+            raise ValueError(f"one of its ads has no readable {name}")
+    return ads
+
+
+def _ask(needs: "tuple[str, ...]", *command: str) -> "list[Ad]":
     try:
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, timeout=SECONDS)
         if done.returncode == 0:
-            return parse(done.stdout.decode(errors="replace"))
+            return _complete(parse(done.stdout.decode(errors="replace")), needs)
         said = (done.stderr or done.stdout).decode(errors="replace").strip().partition("\n\n")[0]
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+    except (OSError, ValueError, RecursionError, subprocess.TimeoutExpired) as error:
         said = str(error)
     raise PoolError(f"{command[0]} failed: {said}")
 
 
 def slots() -> "list[Ad]":
-    return _ask("condor_status", "-json", "-attributes", SLOT_ATTRIBUTES)
+    return _ask(_SLOT_NEEDS, "condor_status", "-json", "-attributes", SLOT_ATTRIBUTES)
 
 
 def jobs() -> "list[Ad]":
     """The jobs of every submit host."""
-    return _ask("condor_q", "-global", "-allusers", "-json", "-attributes", JOB_ATTRIBUTES)
+    listed = _ask(_JOB_NEEDS, "condor_q", "-global", "-allusers", "-json", "-attributes", JOB_ATTRIBUTES)
+    return [{"Cmd": "", "Owner": "n/a", **job} for job in listed]
 
 
 def machines(slot_ads: "list[Ad]") -> "list[Ad]":

@@ -22,7 +22,7 @@ def _table(header: str, rows: Sequence[Sequence[Any]]) -> "list[str]":
 
 
 def _natural(text: str) -> "list[Any]":
-    return [int(part) if part.isdigit() else part for part in re.split(r"([0-9]+)", text)]
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]{1,18})", text))]
 
 
 def _summaries(slots: "list[Ad]") -> "dict[str, str]":

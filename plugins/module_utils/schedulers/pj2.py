@@ -5,9 +5,8 @@ from http.client import HTTPException
 from typing import Iterator, NamedTuple
 from urllib.parse import urlsplit
 
-from ansible.module_utils.urls import open_url
-
 from .._report import Problem, Refusal
+from . import pages
 from .common import Job, Node, Reading
 
 PAGE_LIMIT_MIB = 8
@@ -138,15 +137,14 @@ def summary_url(url: str) -> str:
 
 
 def read(url: str, seconds: float = 15) -> Summary:
-    url, limit = summary_url(url), PAGE_LIMIT_MIB << 20
+    url = summary_url(url)
     try:
-        with open_url(url, timeout=seconds, use_proxy=False, follow_redirects="none", decompress=False) as reply:
-            page = reply.read(limit + 1)
+        page = pages.fetch(url, PAGE_LIMIT_MIB, seconds, follow_redirects="none")
+    except pages.Unreadable as error:
+        raise _foreign(url, str(error)) from error
     except (OSError, HTTPException, ValueError) as error:
         if hasattr(error, "code"):
             raise _foreign(url, f"it answers {error}") from error
         cause = "The PJ2 Tracker at {} does not answer: {}.".format(url, getattr(error, "reason", error))
         raise Refusal(Problem("scheduler_unreachable", cause, REMEDY)) from error
-    if len(page) > limit:
-        raise _foreign(url, f"it is larger than {PAGE_LIMIT_MIB} MiB")
     return parse(page.decode(errors="replace"), url)

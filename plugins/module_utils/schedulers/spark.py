@@ -1,33 +1,40 @@
 """Reads a standalone Spark master."""
 
-import json
 from http.client import HTTPException
 from typing import Any, Mapping
 
-from ansible.module_utils.urls import open_url
-
 from .._report import Problem, Refusal
+from . import pages
 from .common import Job, Node, Reading
 
 STATES = {"ALIVE": "ready", "DECOMMISSIONED": "draining"}
 REMEDY = "See `journalctl -u gpufleet-spark-master` on the master."
 
+_GPUS = {"gpu?": {"addresses?": list}}
+_COUNTS = dict.fromkeys(("cores", "coresused", "coresfree", "memoryfree"), int)
+_JOB = {"id": str, "state": str, "name?": str, "user?": str}
+_PAGE = {
+    "workers": [{"host": str, "state": str, **_COUNTS, "resources?": _GPUS, "resourcesused?": _GPUS}],
+    "activeapps": [_JOB],
+    "activedrivers?": [_JOB],
+}
+
 
 def fetch(url: str) -> "dict[str, Any]":
     """The master's own description of the cluster."""
     try:
-        with open_url(url.rstrip("/") + "/json/", timeout=15, use_proxy=False) as reply:
-            page: dict[str, Any] = json.load(reply)
-        status = page["status"]
+        page = pages.decode(pages.fetch(url.rstrip("/") + "/json/", pages.JSON_LIMIT_MIB, 15))
+        status = pages.conform(page.get("status"), str, "status")
+        if status != "ALIVE":
+            raise Refusal(Problem("scheduler_unready", f"The Spark master at {url} is {status[:80]}.", REMEDY))
+        checked: dict[str, Any] = pages.conform(page, _PAGE)
     except (OSError, HTTPException) as error:
         cause = f"The Spark master at {url} does not answer: {error}."
         raise Refusal(Problem("scheduler_unreachable", cause, REMEDY)) from error
-    except (ValueError, LookupError, TypeError) as error:
+    except ValueError as error:
         remedy = "If another program has that port, set spark_master_web_port."
-        raise Refusal(Problem("scheduler_foreign", f"{url} is not a Spark master.", remedy)) from error
-    if status != "ALIVE":
-        raise Refusal(Problem("scheduler_unready", f"The Spark master at {url} is {status}.", REMEDY))
-    return page
+        raise Refusal(Problem("scheduler_foreign", f"{url} is not a Spark master: {error}.", remedy)) from error
+    return checked
 
 
 def _gpus(worker: Mapping[str, Any], key: str) -> int:

@@ -1,17 +1,15 @@
 """Reads YARN's ResourceManager, with or without high availability, TLS and Kerberos."""
 
-import json
 from http.client import HTTPException
 from typing import Any, Iterable, Mapping, NamedTuple, Sequence
 from urllib.error import HTTPError
 from urllib.parse import quote
 
-from ansible.module_utils.urls import open_url
-
 from .._hadoop.account import require_ticket, run_as
 from .._hadoop.rules import GPU
 from .._hadoop.site import Site, items
 from .._report import Problem, Refusal
+from . import pages
 from .common import Job, Node, Reading, absent_nodes, wait_for
 
 NAME = "yarn"
@@ -20,6 +18,20 @@ CLOSED_MIB = 1
 """A draining node offers this much memory, in which no container fits."""
 SECONDS = 20
 REMEDY = "See its NodeManager's log. The ResourceManager must have restarted since GPUs were declared, and then it."
+
+_AMOUNTS = {"resourceInformations?": {"resourceInformation?": [{"name": str, "value": int}]}}
+_NODE = {
+    "nodeHostName": str,
+    "state": str,
+    "lastHealthUpdate?": int,
+    "numContainers?": int,
+    **dict.fromkeys(("usedResource?", "availableResource?", "totalResource?"), _AMOUNTS),
+}
+_ANSWERS = {
+    "clusterInfo": {},
+    "nodes": {"node?": [_NODE]},
+    "apps": {"app?": [dict.fromkeys(("id", "name", "user", "state"), str)]},
+}
 
 
 def addresses(site: Site) -> "list[str]":
@@ -52,16 +64,14 @@ class ResourceManagers(NamedTuple):
             raise OSError(said.strip())
         return said
 
-    def _get(self, base: str, resource: str, query: str = "") -> Any:
+    def _get(self, base: str, resource: str, query: str = "") -> "bytes | str":
         url = "{}/ws/v1/cluster/{}?{}user.name={}".format(base.rstrip("/"), resource, query, quote(self.user))
         try:
-            with open_url(
-                url, headers={"Accept": "application/json"}, timeout=SECONDS, use_proxy=False, ca_path=self.ca_path
-            ) as reply:
-                return json.load(reply)
+            headers = {"Accept": "application/json"}
+            return pages.fetch(url, pages.JSON_LIMIT_MIB, SECONDS, headers=headers, ca_path=self.ca_path)
         except HTTPError as error:
             if error.code == 401 and "negotiate" in error.headers.get("WWW-Authenticate", "").lower():
-                return json.loads(self._negotiate(url))
+                return self._negotiate(url)
             raise
 
     def _ask(self, urls: Iterable[str], resource: str, key: str, query: str = "") -> Any:
@@ -69,11 +79,13 @@ class ResourceManagers(NamedTuple):
         failures = []
         for url in urls:
             try:
-                return self._get(url, resource, query)[key]
+                answer = pages.decode(self._get(url, resource, query))
+                # An empty listing is null, which differs from a page without the key.
+                return pages.conform((answer[key] or {}) if key in answer else None, _ANSWERS[key], key)
             except (OSError, HTTPException) as error:
                 failures.append(f"{url}: {error}")
-            except (ValueError, LookupError, TypeError):
-                failures.append(f"{url}: not the answer of an active ResourceManager")
+            except ValueError as error:
+                failures.append(f"{url}: not the answer of an active ResourceManager ({error})")
         cause = "No ResourceManager answers. {}.".format("; ".join(failures))
         remedy = "Check that it runs, and the role's resourcemanager_urls and ca_bundle settings."
         raise Refusal(Problem("scheduler_unreachable", cause, remedy))
@@ -85,7 +97,7 @@ class ResourceManagers(NamedTuple):
 
     def nodes(self) -> "list[dict[str, Any]]":
         """One entry per host. A NodeManager that restarted on another port is listed twice, and the living one wins."""
-        listed = (self._ask(self.urls, "nodes", "nodes") or {}).get("node") or []
+        listed = self._ask(self.urls, "nodes", "nodes").get("node", [])
         ordered = sorted(listed, key=lambda node: (node["state"] in STATES, node.get("lastHealthUpdate", 0)))
         return list({node["nodeHostName"].lower(): node for node in ordered}.values())
 
@@ -93,12 +105,12 @@ class ResourceManagers(NamedTuple):
         query = "states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING&"
         return [
             Job(app["id"], app["name"], app["user"], "running" if app["state"] == "RUNNING" else "waiting")
-            for app in (self._ask(self.urls, "apps", "apps", query) or {}).get("app") or []
+            for app in self._ask(self.urls, "apps", "apps", query).get("app", [])
         ]
 
 
 def _amounts(entry: Mapping[str, Any], key: str) -> "dict[str, int]":
-    listed = ((entry.get(key) or {}).get("resourceInformations") or {}).get("resourceInformation") or []
+    listed = entry.get(key, {}).get("resourceInformations", {}).get("resourceInformation", [])
     return {item["name"]: item["value"] for item in listed}
 
 
