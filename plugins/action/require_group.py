@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from ..module_utils._report import Problem, Refusal, result
 from ..plugin_utils.action import FleetAction
+from ..plugin_utils.inventory import misread_hosts
 
 
 class ActionModule(FleetAction):
@@ -16,4 +17,4 @@ class ActionModule(FleetAction):
         if not self.variables["groups"].get(name):
             remedy = f"Pass an inventory with -i, and put the hosts in its group {name}."
             raise Refusal(Problem("inventory_no_hosts", f"The group {name} is missing or empty.", remedy))
-        return result()
+        return result(problems=misread_hosts(self.variables["groups"]))

@@ -14,7 +14,7 @@
   gpufleet.cluster.service:
     role: htcondor
     secrets: "{{ __htcondor_tokens.tokens }}"
-    restart: "{{ gpufleet_restart | default(false) }}"
+    restart: "{{ gpufleet_restart | default(false, true) }}"
   register: __htcondor_service
 
 # Each machine asks for itself, so that one which falls short fails alone.

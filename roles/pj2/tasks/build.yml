@@ -29,7 +29,7 @@
     - name: Install a CUDA toolkit
       ansible.builtin.include_role:
         name: gpufleet.cluster.cuda
-      when: pj2_install_cuda | bool and __pj2.build.lacks_cuda and pj2_cuda_home == '/usr/local/cuda'
+      when: pj2_install_cuda | gpufleet.cluster.flag and __pj2.build.lacks_cuda and pj2_cuda_home == '/usr/local/cuda'
 
 - name: Patch and compile
   gpufleet.cluster.pj2_build:

@@ -6,7 +6,7 @@
     cores: "{{ omit if pj2_launcher_cores | default('') in ['', none] else pj2_launcher_cores }}"
     gpus: "{{ omit if pj2_launcher_gpus | default('') in ['', none] else pj2_launcher_gpus }}"
     wait: 0
-    when_busy: "{{ 'kill' if gpufleet_restart | default(false) | bool else 'defer' }}"
+    when_busy: "{{ 'kill' if gpufleet_restart | default(false) | gpufleet.cluster.flag else 'defer' }}"
     timeout: "{{ pj2_launcher_timeout }}"
   register: __pj2_launcher_node
   # A dry run has not started the Tracker, or opened its firewall to a new node.

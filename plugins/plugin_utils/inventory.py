@@ -1,0 +1,32 @@
+"""What Ansible would misread in an INI inventory without a word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..module_utils._report import Problem
+
+BYTE_ORDER_MARK = "\ufeff"
+
+
+def with_lists(spec: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Read `a, b` and `[a, b]` where `spec` wants a list. Ansible's own split keeps the spaces and the brackets."""
+    return {name: _as_list(value) if spec[name]["type"] == "list" else value for name, value in given.items()}
+
+
+def _as_list(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    return [item for part in text.split(",") if (item := part.strip().strip("'\""))]
+
+
+def misread_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
+    """A byte order mark becomes part of the name on the first line, so the real host lacks that line's variables."""
+    for host in groups["all"]:
+        if host.startswith(BYTE_ORDER_MARK) and host != BYTE_ORDER_MARK:
+            cause = f"The inventory starts with a byte order mark, which Ansible takes as part of the name {host[1:]}."
+            yield Problem("inventory_unreadable", cause, "Save it as plain UTF-8.")
