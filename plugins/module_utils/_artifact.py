@@ -13,6 +13,7 @@ from typing import Any, Iterator
 from . import _download
 from ._checksum import Checksum, checksum_of, parse_checksum
 from ._download import Unfinished
+from ._download_folder import download_path
 from ._report import Problem, Refusal
 
 
@@ -29,7 +30,7 @@ class Artifact:
             self._expected = self._published_checksum()
         self._deadline = time.monotonic() + asked["seconds"] if asked["seconds"] else None
         key = self._expected.digest if self._expected else hashlib.sha256(repr(asked["urls"]).encode()).hexdigest()
-        self.path = os.path.join(asked["directory"], "{}-{}".format(key[:16], os.path.basename(asked["name"])))
+        self.path = download_path(asked["directory"], asked["name"], key)
         self.part = self.path + ".part"
 
     @contextmanager

@@ -2,13 +2,14 @@
 
 import errno
 import os
-import re
 import shutil
 import ssl
 import sys
 import tempfile
 import time
+from glob import escape, glob
 from http.client import HTTPException, IncompleteRead
+from pathlib import Path
 from typing import Any, Sequence
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
@@ -16,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 from ansible.module_utils.urls import open_url
 
 from ._checksum import Checksum
+from ._commands import without_credentials
 from ._report import Problem, Refusal
 
 ATTEMPTS = 3
@@ -31,16 +33,12 @@ class Unfinished(Exception):
         self.total = total
 
 
-def without_credentials(text: str) -> str:
-    return re.sub(r"(://)[^/@\s]+@|\?\S+", r"\1", text)
-
-
 def size_of(path: str) -> int:
     return os.path.getsize(path) if os.path.exists(path) else 0
 
 
 def no_space(path: str, needed: "int | None" = None) -> Refusal:
-    folder = os.path.dirname(path)
+    folder = next(filter(os.path.isdir, map(str, Path(path).absolute().parents)))
     wanted = f"{needed >> 20} MiB more are needed" if needed else "that is not enough"
     cause = f"{folder} has {shutil.disk_usage(folder).free >> 20} MiB free, and {wanted}."
     return Refusal(Problem("disk_full", cause, "Free some space there. gpufleet_download_dir moves downloads."))
@@ -62,10 +60,10 @@ def _transfer(url: str, part: str, ca_path: "str | None", stall: int, deadline: 
         **login,
     ) as reply:
         resumed = reply.getcode() == 206
+        can_pause = resumed or (not have and reply.headers.get("Accept-Ranges") == "bytes")
         have = have if resumed else 0
         length = reply.headers.get("Content-Length")
         total = have + int(length) if length else None
-        can_pause = resumed or reply.headers.get("Accept-Ranges") == "bytes"
         with open(part, "ab" if resumed else "wb") as stream:
             if length and int(length) > shutil.disk_usage(part).free:
                 raise no_space(part, int(length))
@@ -92,6 +90,7 @@ def _attempt(url: str, part: str, ca_path: "str | None", stall: int, deadline: "
                 os.unlink(part)
         except (OSError, HTTPException, ValueError) as error:
             if getattr(error, "errno", None) == errno.ENOSPC:
+                os.unlink(part)  # The host's other work needs the room.
                 raise no_space(part) from error
             reason = getattr(error, "reason", error)
             failure = "the server sent only part of the file" if isinstance(error, IncompleteRead) else str(reason)
@@ -119,7 +118,10 @@ def from_pypi(
     module: Any, requirement: str, checksum: Checksum, part: str, index: "str | None", ca_path: "str | None"
 ) -> None:
     """pip checks the checksum before it runs anything from the package."""
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(part)) as folder:
+    parent, prefix = os.path.split(f"{part}.pip-")
+    for leftover in glob(os.path.join(escape(parent), f"{escape(prefix)}*")):  # Of a run that was killed.
+        shutil.rmtree(leftover)
+    with tempfile.TemporaryDirectory(dir=parent, prefix=prefix) as folder:
         requirements, arrived = os.path.join(folder, "requirements.txt"), os.path.join(folder, "arrived")
         with open(requirements, "w") as stream:
             stream.write(f"{requirement} --hash={checksum}\n")
@@ -129,7 +131,10 @@ def from_pypi(
             [sys.executable, "-m", "pip", "download", *flags, "--requirement", requirements],
             environ_update={name: value for name, value in settings.items() if value},
         )
+        if status != 0 and "No space left" in error:
+            raise no_space(part)
         if status != 0:
             cause = f"pip could not download {requirement}: {without_credentials(error.strip()[-1500:])}"
-            raise Refusal(Problem("download_failed", cause, ELSEWHERE))
+            code = "checksum_mismatch" if "DO NOT MATCH THE HASHES" in error else "download_failed"
+            raise Refusal(Problem(code, cause, ELSEWHERE))
         os.replace(os.path.join(arrived, os.listdir(arrived)[0]), part)

@@ -74,6 +74,7 @@ def unpack(module: Any, archive: str, spec: Mapping[str, Any]) -> None:
             os.rename(top, tree)
         os.chmod(tree, 0o755)
         _verify(module, tree, spec)
+        os.sync()  # After a power cut, files that never reached the disk must not count as installed.
         if os.path.lexists(into):
             os.rename(into, os.path.join(staging, "replaced"))
         os.rename(tree, into)

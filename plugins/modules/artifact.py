@@ -82,6 +82,7 @@ checksum:
 import errno
 import os
 import shutil
+from contextlib import suppress
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -119,8 +120,12 @@ def _install(module: Any, path: str) -> None:
     if asked["dest"]:
         os.makedirs(os.path.dirname(asked["dest"]), exist_ok=True)
         draft = os.path.join(os.path.dirname(asked["dest"]), ".gpufleet-incoming")
-        shutil.copyfile(path, draft)
-        os.replace(draft, asked["dest"])
+        try:
+            shutil.copyfile(path, draft)
+            os.replace(draft, asked["dest"])
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
     if (asked["unpack"] or asked["dest"]) and not asked["keep"]:
         os.unlink(path)
 
@@ -146,7 +151,10 @@ def _run(module: Any, artifact: Artifact) -> None:
     except OSError as error:
         if error.errno != errno.ENOSPC:
             raise
-        raise no_space(module.params["dest"] or artifact.path) from error
+        with suppress(FileNotFoundError):
+            os.unlink(artifact.part)
+        places = (asked["dest"], (asked["unpack"] or {}).get("into")) if os.path.exists(artifact.path) else ()
+        raise no_space(next(filter(None, places), artifact.path)) from error
     module.exit_json(changed=True, ready=True, path=artifact.path, checksum=str(checksum))
 
 

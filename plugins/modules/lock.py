@@ -12,9 +12,11 @@ description:
 author: The gpufleet maintainers
 options:
   state:
-    description: Whether this run takes the lease or gives it up.
+    description:
+      - Whether this run takes the lease or gives it up.
+      - V(uncontested) follows V(held). If another run holds any of the hosts, it gives this one up too, and fails.
     type: str
-    choices: [held, released]
+    choices: [held, uncontested, released]
     required: true
   path:
     description: The lease's file. It must outlast a reboot.

@@ -23,6 +23,10 @@ options:
   runfile:
     description: A verified runfile on the node, for V(install) to run.
     type: path
+  lock_seconds:
+    description: How long to wait for another package manager.
+    type: int
+    required: true
 """
 
 import os
@@ -39,6 +43,7 @@ def main() -> None:
             "step": {"required": True, "choices": ["inspect", "download", "install", "configure", "remove"]},
             "request": {"type": "dict", "required": True},
             "runfile": {"type": "path"},
+            "lock_seconds": {"type": "int", "required": True},
         },
         supports_check_mode=True,
     )
@@ -47,7 +52,7 @@ def main() -> None:
     os.umask(0o022)
     setup = Setup(module)
     try:
-        getattr(setup, module.params["step"])()
+        setup.run(module.params["step"])
     except Refusal as refusal:  # What was changed before the failure is reported with it.
         finish(module, result(setup.changes, problems=refusal.problems))
     finish(module, result(setup.changes), **setup.values)

@@ -4,6 +4,8 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+BLOCK = 1 << 18
+
 
 class Handler(BaseHTTPRequestHandler):
     def log_message(self, *arguments):
@@ -18,9 +20,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(fault or 404)
             return
         if fault == "stall":
-            server.closing.wait(30)
+            server.closing.wait()
             return
-        start = int(self.headers["Range"][6:-1]) if server.ranges and self.headers["Range"] else 0
+        start = int(self.headers["Range"][6:-1]) if server.ranges is True and self.headers["Range"] else 0
         if start >= len(data):
             self.send_error(416)
             return
@@ -29,15 +31,24 @@ class Handler(BaseHTTPRequestHandler):
         if server.ranges:
             self.send_header("Accept-Ranges", "bytes")
         self.end_headers()
-        self.wfile.write(data[start : (start + len(data)) // 2] if fault == "cut" else data[start:])
+        body = memoryview(data)[start : (start + len(data)) // 2 if fault in ("cut", "freeze") else None]
+        for offset in range(0, len(body), BLOCK):
+            self.wfile.write(body[offset : offset + BLOCK])
+            server.closing.wait(server.seconds_per_mib * BLOCK / (1 << 20))
+        if fault == "freeze":
+            server.closing.wait()
 
 
 @contextmanager
 def serve(files, address="127.0.0.1", tls=None):
-    """Serve `files` (name -> bytes). Each request takes the next of `.faults`: a status, "cut", "stall" or None."""
+    """Serve `files` (name -> bytes). Each request takes the next of `.faults`.
+
+    That is None, a status, "stall" (silence), "cut" (half, then the end) or "freeze" (half, then silence).
+    `.ranges` says whether it can resume; with "claimed", it only says so.
+    """
     with ThreadingHTTPServer((address, 0), Handler) as server:
         server.files, server.faults, server.requests, server.ranges = files, [], [], True
-        server.closing = threading.Event()
+        server.closing, server.seconds_per_mib = threading.Event(), 0
         server.handle_error = lambda *arguments: None
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,8 +35,15 @@ class Run:
         return self
 
 
-def play(lab, playbook="site.yml", *arguments, vars=None, env=None, core=None, timeout=900):
-    """Run a playbook on a lab or an inventory. `core` is the `bin` folder of another Ansible."""
+def play(lab, playbook="site.yml", *arguments, timeout=900, **options):
+    """Run a playbook on a lab or an inventory. `options` are those of `started`."""
+    with started(lab, playbook, *arguments, **options) as (process, outcome):
+        return outcome(process.communicate(timeout=timeout)[0])
+
+
+@contextmanager
+def started(lab, playbook, *arguments, vars=None, env=None, core=None):
+    """The process, and a function from its output to its `Run`. `core` is the `bin` folder of another Ansible."""
     with tempfile.TemporaryDirectory() as folder:
         extra, record = Path(folder, "vars.json"), Path(folder, "record.json")
         extra.write_text(json.dumps(vars or {}, default=str))
@@ -49,7 +57,7 @@ def play(lab, playbook="site.yml", *arguments, vars=None, env=None, core=None, t
             "ANSIBLE_CALLBACK_PLUGINS": str(Path(__file__).with_name("callback_plugins")),
             "GPUFLEET_TEST_RECORD": str(record),
         }
-        done = subprocess.run(
+        process = subprocess.Popen(
             ["ansible-playbook", "-i", inventory, "-e", f"@{extra}", *arguments, playbook],
             cwd=REPO,
             env=environment | (env or {}),
@@ -57,9 +65,16 @@ def play(lab, playbook="site.yml", *arguments, vars=None, env=None, core=None, t
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=timeout,
         )
-        return Run(done.returncode, done.stdout, **(json.loads(record.read_text()) if record.exists() else {}))
+
+        def outcome(output):
+            return Run(process.returncode, output, **(json.loads(record.read_text()) if record.exists() else {}))
+
+        with process:
+            try:
+                yield process, outcome
+            finally:
+                process.kill()
 
 
 def play_tasks(lab, tasks, *arguments, hosts="all", become=True, **options):

@@ -32,7 +32,7 @@ def _users_of(homes: "list[str]") -> "dict[str, list[int]]":
 
 
 def collect(
-    module: Any, prefix: str, link: str, compiler: "str | None" = None, processes: bool = False
+    module: Any, prefix: str, link: str, compiler: "str | None" = None, processes: bool = False, downloads: str = ""
 ) -> "dict[str, Any]":
     prefix, linked = os.path.realpath(prefix), os.path.realpath(link)
     places = [link, *glob(os.path.join(escape(prefix), "cuda-*")), *glob("/usr/local/cuda-*")]
@@ -57,5 +57,6 @@ def collect(
         "loader_is_current": default.loader_is_current(),
         "default_gcc": _version_of(module, shutil.which("g++", path=SYSTEM_PATH)),
         "other_gccs": {path: _version_of(module, path) for path in compilers},
+        "downloads": glob(os.path.join(escape(downloads), "*")) if downloads else [],
         "processes": _users_of(homes) if processes else {},
     }

@@ -9,6 +9,8 @@ from typing import Any
 
 from ansible.module_utils import distro
 
+from ..packaging.dpkg import unfinished
+
 SIOCGIFADDR = 0x8915
 
 
@@ -56,4 +58,5 @@ def collect(module: Any) -> "dict[str, Any]":
         "cores": len(os.sched_getaffinity(0)),
         "memory_mib": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20,
         "interfaces": _interfaces(),
+        "unfinished_packages": unfinished(),
     }

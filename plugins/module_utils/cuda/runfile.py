@@ -121,6 +121,16 @@ def _fill(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
     os.sync()  # After a power cut, files that never reached the disk must not count as installed.
 
 
+def _discard(home: str) -> None:
+    """The mark goes last, or what an interruption left could pass for a toolkit."""
+    for entry in list(os.scandir(home)):
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry.path)
+        elif entry.name != UNFINISHED:
+            os.unlink(entry.path)
+    shutil.rmtree(home)
+
+
 @contextmanager
 def _locked(prefix: str) -> Iterator[None]:
     """Wait for the installer of an interrupted run, or of a host that shares the prefix."""
@@ -140,13 +150,13 @@ def install(module: Any, asked: Mapping[str, Any]) -> bool:
         if found["version"] == asked["version"]:
             return False
         if found["free"]:
-            shutil.rmtree(home)
+            _discard(home)
         os.mkdir(home)
         Path(home, UNFINISHED).touch()
         try:
             _fill(module, asked, tmpdir)
         except BaseException:
-            shutil.rmtree(home)
+            _discard(home)
             raise
         os.unlink(os.path.join(home, UNFINISHED))
     return True
@@ -155,7 +165,7 @@ def install(module: Any, asked: Mapping[str, Any]) -> bool:
 def uninstall(home: str) -> None:
     """Remove what the installer wrote. What others have added since, such as cuDNN, stays."""
     if describe(home)["free"]:
-        shutil.rmtree(home)
+        _discard(home)
     else:
         for name in [*map(os.fsdecode, Path(home, MANIFEST).read_bytes().split(b"\0")), MANIFEST, ""]:
             path = os.path.join(home, name)

@@ -6,11 +6,12 @@ import shutil
 from glob import glob
 from typing import Any, Iterator, Mapping, Sequence
 
+from .._commands import attempt, ending
 from .._download import from_urls
 from .._kernels import read
+from ..packaging.dpkg import APT_OPTIONS
 from . import installed
 from .apt_sources import stanzas, successor, wanted_in, with_components
-from .commands import attempt, ending
 from .locks import preferences
 from .manager import Forecast, Manager
 from .names import KERNEL_IMAGE, missing_followers, of_driver, order
@@ -19,11 +20,8 @@ KEYRING_PACKAGE = "cuda-keyring_1.1-1_all.deb"
 KEYRING = "usr/share/keyrings/cuda-archive-keyring.gpg"
 DISTRIBUTIONS = ("Debian", "Ubuntu")
 _OPTIONS = (
-    "DPkg::Lock::Timeout=300",
-    "Dpkg::Options::=--force-confdef",
-    "Dpkg::Options::=--force-confold",
-    "APT::Install-Recommends=false",
-    "APT::Get::AutomaticRemove=false",
+    *APT_OPTIONS,
+    "APT::Get::Fix-Broken=true",  # An interrupted transaction leaves packages without their dependencies.
     "Acquire::Languages=none",
     "Acquire::Retries=2",
 )
@@ -34,6 +32,7 @@ class Apt(Manager):
 
     def _apt(self, *arguments: str) -> "list[str]":
         options = [*_OPTIONS, *self._private, *([f"Acquire::https::CaInfo={self.ca}"] if self.ca else [])]
+        options.append("DPkg::Lock::Timeout={}".format(self.module.params["lock_seconds"]))
         return ["apt-get", "--quiet", "--yes", *(f"-o{option}" for option in options), *arguments]
 
     def everything(self) -> "dict[str, dict[str, Any]]":
@@ -140,8 +139,6 @@ class Apt(Manager):
         held = [name for name, item in present.items() if item["held"] and of_driver(name, item["version"])]
         if held:
             self.run(["apt-mark", "unhold", *held])
-        if not all(item["sound"] for item in present.values()):
-            attempt(self.module, ["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"])
         self.run(self._install(transaction, "--purge"))
 
 

@@ -4,10 +4,11 @@ import os
 import re
 from typing import Any, Mapping, Sequence
 
-from .._report import Problem, Refusal
+from .._commands import attempt, ending
+from .._report import Refusal
+from ..packaging.failures import diagnose
 from . import installed
-from .commands import attempt, ending
-from .manager import REMEDY, Forecast, Manager
+from .manager import Forecast, Manager
 from .names import GLOBS, KERNEL_IMAGE, of_driver, order
 
 _HEADING = re.compile(r"^(Installing|Upgrading|Updating|Downgrading|Reinstalling|Removing)[a-zA-Z ]*:$", re.M)
@@ -91,7 +92,7 @@ class Dnf(Manager):
     def _simulate(self, *arguments: str) -> Forecast:
         status, said = attempt(self.module, self._tool("--assumeno", *arguments))
         if status != 0 and "Transaction Summary" not in said and "Nothing to do" not in said:
-            raise Refusal(Problem("package_manager", f"{self.PROGRAM} failed: {ending(said)}\n", REMEDY))
+            raise Refusal(diagnose(f"{self.PROGRAM} failed", said))
         return read_forecast(said)
 
     def _commands(self, install: Mapping[str, "str | None"]) -> "list[list[str]]":

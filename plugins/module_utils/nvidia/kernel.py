@@ -7,10 +7,10 @@ from glob import escape, glob
 from typing import Any, Iterable
 
 from .. import _kernels, _nvidia_smi
+from .._commands import attempt, ending, run
 from .._kernels import read
 from .._report import Problem, Refusal
 from . import system
-from .commands import attempt, ending, run
 
 _MODULES = re.compile(r"^(nvidia(?:_(?:uvm|drm|modeset|peermem|fs))?) ", re.M)
 # Certificate and key with which DKMS signs modules: its own, and Ubuntu's.

@@ -8,11 +8,11 @@ import os
 import re
 from typing import Any, Mapping, NamedTuple, Sequence
 
+from .._commands import attempt
 from .._report import Problem, Refusal
-from .commands import run
+from ..packaging.failures import diagnose
 from .names import KERNEL_IMAGE, must_match, of_driver, upstream
 
-REMEDY = "Check the host's package sources and free disk space, and that no other package manager is running."
 # Useless without the driver that they were built for or came with.
 EXPENDABLE = re.compile(
     r"linux-(modules|objects|signatures)-nvidia|glx-(alternative|diversions)|update-glx"
@@ -45,7 +45,10 @@ class Manager:
         return path
 
     def run(self, argv: Sequence[str]) -> str:
-        return run(self.module, argv, "package_manager", REMEDY)
+        status, said = attempt(self.module, argv)
+        if status != 0:
+            raise Refusal(diagnose(f"{argv[0]} failed", said))
+        return said
 
     def everything(self) -> "dict[str, dict[str, Any]]":
         """All installed packages."""

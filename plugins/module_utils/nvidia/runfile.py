@@ -2,13 +2,16 @@
 
 import os
 import re
+import shutil
 import tempfile
 from contextlib import contextmanager
+from glob import glob
 from typing import Any, Iterator
 
-from .commands import attempt, run
+from .._commands import attempt, run
 
 REMEDY = "See /var/log/nvidia-installer.log on the host."
+PARENT, PREFIX = "/var/lib", "gpufleet-nvidia-"
 
 
 def flags(known: str, release: str, flavor: str, key: "tuple[str, str] | None") -> "list[str]":
@@ -41,11 +44,17 @@ def flags(known: str, release: str, flavor: str, key: "tuple[str, str] | None") 
 @contextmanager
 def unpacked(module: Any, path: str) -> Iterator[str]:
     """The installer inside a runfile. Hardened hosts run nothing from /tmp or /var/tmp."""
-    with tempfile.TemporaryDirectory(dir="/var/lib", prefix="gpufleet-nvidia-") as folder:
+    with tempfile.TemporaryDirectory(dir=PARENT, prefix=PREFIX) as folder:
         target = os.path.join(folder, "driver")
         remedy = "Check that it is NVIDIA's driver runfile for this architecture, and the free space in /var/lib."
         run(module, ["sh", path, "--extract-only", "--target", target], "runfile_failed", remedy)
         yield os.path.join(target, "nvidia-installer")
+
+
+def remove_leftovers() -> None:
+    """What was unpacked when the host went down."""
+    for folder in glob(f"{PARENT}/{PREFIX}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def install(module: Any, installer: str, release: str, flavor: str, key: "tuple[str, str] | None") -> None:

@@ -1,23 +1,27 @@
 """The steps of the `nvidia_setup` module. Each returns its changes, and its own return values."""
 
+import fcntl
 import os
 import shutil
 import tempfile
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Iterator
 
 from .. import _kernels
+from .._commands import attempt
 from .._files import Step
 from .._report import Change, Refusal
 from .._systemd import Systemd
+from ..packaging import dpkg
+from ..packaging.busy import wait_until_free
 from . import installed, kernel, locks, runfile, system
 from .apt import Apt
 from .busy import require_idle
-from .commands import attempt
 from .dnf import Dnf, Yum
 from .manager import Manager, wrong_versions
 
 MANAGERS = {"apt": Apt, "dnf": Dnf, "yum": Yum}
+LOCK = "/run/gpufleet-nvidia.lock"
 
 
 class Setup:
@@ -28,6 +32,18 @@ class Setup:
         self._manager: str = self._asked["manager"]
         self.changes: list[Change] = []
         self.values: dict[str, Any] = {}
+
+    def run(self, step: str) -> None:
+        """A step outlives a controller that dies, so one that changes the host waits for any other."""
+        with ExitStack() as stack:
+            if step not in ("inspect", "download"):
+                fcntl.flock(stack.enter_context(open(os.open(LOCK, os.O_CREAT, 0o600))), fcntl.LOCK_EX)
+                runfile.remove_leftovers()
+            getattr(self, step)()
+
+    def _prepare_database(self) -> None:
+        wait_until_free(self._module.params["lock_seconds"])
+        dpkg.configure_pending(self._module)
 
     @contextmanager
     def _packages(self) -> Iterator[Manager]:
@@ -54,6 +70,7 @@ class Setup:
         self.values["offer"] = dict(offer, disks=disks, key_enrolled=bool(kernel.enrolled_key(self._module)))
 
     def download(self) -> None:
+        wait_until_free(self._module.params["lock_seconds"])
         with self._packages() as manager:
             transaction = manager.checked(self._asked["transaction"])
             if transaction["install"]:
@@ -61,6 +78,7 @@ class Setup:
 
     def install(self) -> None:
         asked, module = self._asked, self._module
+        self._prepare_database()
         with ExitStack() as stack:
             manager = stack.enter_context(self._packages())
             transaction = manager.checked(asked["transaction"])
@@ -97,6 +115,11 @@ class Setup:
     def configure(self) -> None:
         module = self._module
         packages = installed.packages(module, self._manager)
+        if any(locks.steps(module, self._manager, packages)):
+            self._prepare_database()
+        if self._asked["spent_download"]:
+            with suppress(FileNotFoundError):
+                os.unlink(self._asked["spent_download"])
         self._apply(system.file_steps(module, self._manager, packages, system.daemons(module)))
         if any(change.what == system.PERSISTENCED_UNIT for change in self.changes):
             Systemd(module).run("daemon-reload")
@@ -140,6 +163,8 @@ class Setup:
 
     def remove(self) -> None:
         asked, module = self._asked, self._module
+        if asked["transaction"]["remove"]:
+            self._prepare_database()
         with self._packages() as manager:
             transaction = manager.checked(asked["transaction"])
             if transaction["remove"] or asked["uninstall"]:

@@ -4,11 +4,26 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...module_utils._download_folder import download_path
 from ..action import FleetAction
 from ..plans.nvidia_driver import request
-from .host import NOTES
+from .host import NOTES, Host
+from .runfile import artifact
 
 ROLE = "nvidia_driver"
+
+
+def _spent_download(host: Host, version: str) -> str | None:
+    """The installed driver's runfile, which an earlier run may have died without deleting."""
+    settings = host.settings
+    if (
+        host.source != "runfile"
+        or settings["gpufleet_keep_downloads"]
+        or not settings["nvidia_driver_runfile_checksum"]
+    ):
+        return None
+    file = artifact(host, version)
+    return download_path(settings["gpufleet_download_dir"], file["name"], file["checksum"])
 
 
 def run_step(action: FleetAction, step: str, runfile: str | None = None) -> dict[str, Any]:
@@ -21,7 +36,11 @@ def run_step(action: FleetAction, step: str, runfile: str | None = None) -> dict
     if "repositories" in asked and (bundle := context.settings["gpufleet_ca_bundle"]):
         path = action.controller_path(bundle, "gpufleet_ca_bundle")
         asked["repositories"]["ca"] = path.read_text(encoding="utf-8-sig")
-    outcome = action.module("gpufleet.cluster.nvidia_setup", step=step, request=asked, runfile=runfile)
+    if step == "configure":
+        asked["spent_download"] = _spent_download(Host(context), asked["version"])
+    seconds = context.settings["gpufleet_package_lock_seconds"]
+    options = {"step": step, "request": asked, "runfile": runfile, "lock_seconds": seconds}
+    outcome = action.module("gpufleet.cluster.nvidia_setup", **options)
     outcome.pop("invocation", None)  # URLs may hold credentials.
     return {**outcome, "runfile": asked.get("runfile")}
 

@@ -9,6 +9,7 @@ from itertools import chain, count
 from posixpath import normpath
 from typing import Any
 
+from ...module_utils._download_folder import download_path
 from ...module_utils._files import MARK
 from ...module_utils._report import Change, Problem, Refusal
 from ...module_utils.cuda import default
@@ -34,6 +35,7 @@ def _path(settings: Settings, name: str) -> str | None:
 def needs(settings: Settings) -> Needs:
     paths = {"prefix": "cuda_prefix", "link": "cuda_link", "compiler": "cuda_host_compiler"}
     arguments = {argument: _path(settings, name) for argument, name in paths.items()}
+    arguments["downloads"] = settings["gpufleet_download_dir"]
     return {
         "cuda": {**arguments, "processes": settings["cuda_state"] == "absent"},
         "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]},
@@ -93,6 +95,12 @@ def _switch_changes(found: Survey, link: str, home: str) -> list[Change]:
     return changes
 
 
+def _spent_download(settings: Settings, parts: dict[str, Any]) -> str | None:
+    if settings["gpufleet_keep_downloads"] or not (parts["cuda_url"] and parts["cuda_checksum"]):
+        return None
+    return download_path(settings["gpufleet_download_dir"], source(parts["cuda_url"])["name"], parts["cuda_checksum"])
+
+
 def _removal(found: Survey) -> Plan:
     ours = [home for home, kit in found["toolkits"].items() if kit["ours"]]
     for home in ours:
@@ -127,6 +135,10 @@ def plan(context: Context) -> Plan:
         packages += _installer_packages(context.survey["os"], version)
         changes.append(Change("cuda", found["version"], version))
 
+    spent = _spent_download(settings, parts)
+    if not runfile and spent in found["downloads"]:  # A run died between installing and deleting it.
+        changes.append(Change(str(spent), "present", None))
+
     values = {
         "version": version,
         "home": home,
@@ -135,7 +147,7 @@ def plan(context: Context) -> Plan:
         "tmpdir": _path(settings, "cuda_tmpdir"),
         "packages": packages,
         "runfile": runfile,
-        "keep_runfile": settings["gpufleet_keep_downloads"],
+        "spent": spent,
     }
     changes += _switch_changes(found, link, home)
     # The driver's role reports the resolver's warnings where it runs too.

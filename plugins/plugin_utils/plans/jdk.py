@@ -66,6 +66,16 @@ def _records(system: Survey, package: str, has_runtime: bool) -> list[dict[str, 
     return [{"path": f"{RECORDS}/{name}", "content": ""} for name in [package, *([] if has_runtime else runtimes)]]
 
 
+def _half_installed(survey: Survey, major: str) -> bool:
+    """A package has `java` and `javac` from the moment that it is unpacked, long before they work."""
+    system, found = survey["os"], survey["jdk"]
+    if any(name.startswith(f"openjdk-{major}-") for name in system["unfinished_packages"]):
+        return True
+    # The link is made last. rpm keeps no record of a transaction that was cut short.
+    begun = found["home"] is None and _package(system, major)[0] in found["our_packages"]
+    return begun and (bool(system["unfinished_packages"]) or system["family"] != "debian")
+
+
 def _removal(context: Context) -> Plan:
     found, system = context.survey["jdk"], context.survey["os"]
     archives = [home for home in found["homes"] if home.startswith(LINK)]
@@ -93,11 +103,15 @@ def plan(context: Context) -> Plan:
     package, home = _package(system, major)
     packages: list[str] = []
     archive = None
+    is_chosen = found["version"] != major or found["home"] == home
+    resumes = is_chosen and home in found["homes"] and _half_installed(context.survey, major)
 
     if context.settings["jdk_archive"]:
         archive = _archive(context.settings, major)
         home = archive["unpack"]["into"]
         archive = None if home in found["homes"] else archive
+    elif resumes:
+        packages = [package]
     elif found["version"] == major:
         home = found["home"]
     elif major in found["installed"]:
@@ -110,13 +124,14 @@ def plan(context: Context) -> Plan:
     changes = [Change("jdk", found["version"], major)] if packages or archive else []
     if found["home"] != home:
         changes.append(Change(LINK, found["home"], home))
+    defaults = {name: path for name, path in found["automatic_defaults"].items() if not path.startswith(f"{home}/")}
     values = {
         "home": home,
         "link": LINK,
         "packages": packages,
-        "records": [record for name in packages for record in _records(system, name, home in found["runtimes"])],
+        "records": _records(system, package, home in found["runtimes"]) if packages and not resumes else [],
         "archive": archive,
-        "keep_defaults": found["automatic_defaults"] if packages else {},
+        "keep_defaults": defaults if packages else {},
     }
     return Plan(changes, facts={"versions": {"jdk": major}}, values=values)
 

@@ -27,6 +27,6 @@
 
 - name: Remove the runfile
   ansible.builtin.file:
-    path: "{{ __cuda_download.path }}"
+    path: "{{ __cuda.spent }}"
     state: absent
-  when: __cuda.runfile is mapping and not __cuda.keep_runfile
+  when: __cuda.spent is string

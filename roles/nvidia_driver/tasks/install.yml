@@ -13,9 +13,3 @@
   gpufleet.cluster.nvidia_setup:
     step: install
     runfile: "{{ __nvidia_driver_file.path | default(omit) }}"
-
-- name: Delete the runfile
-  ansible.builtin.file:
-    path: "{{ __nvidia_driver_file.path }}"
-    state: absent
-  when: __nvidia_driver.runfile is mapping and not gpufleet_keep_downloads | default(false, true) | bool

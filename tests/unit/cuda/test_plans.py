@@ -30,6 +30,7 @@ def survey(kits=(), active=None, gpu=None, system="debian 12", gcc="12", **found
         "linked": home,
         "link_is_movable": True,
         "moved_links": [],
+        "downloads": [],
         "files": files if home else dict.fromkeys(files, ""),
         "loader_is_current": True,
         "default_gcc": gcc,

@@ -1,9 +1,9 @@
 """Runs the host's tools."""
 
+import re
 from typing import Any, Sequence
 
-from .._download import without_credentials
-from .._report import Problem, Refusal
+from ._report import Problem, Refusal
 
 PLAIN = {"LC_ALL": "C", "LANGUAGE": "C", "DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
 
@@ -17,6 +17,10 @@ def attempt(module: Any, argv: Sequence[str], cwd: "str | None" = None) -> "tupl
         [program, *argv[1:]], environ_update=PLAIN, expand_user_and_vars=False, umask=0o022, cwd=cwd
     )
     return status, output + error
+
+
+def without_credentials(text: str) -> str:
+    return re.sub(r"(://)[^/@\s]+@|\?\S+", r"\1", text)
 
 
 def ending(said: str) -> str:

@@ -1,0 +1,21 @@
+"""Names the cause where a module could not even start, or died without a report."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..module_utils._report import Problem, result
+
+# Ansible unpacks each module into a temporary folder on the host.
+FULL_DISK = ("No space left on device", "No usable temporary directory", "Disk quota exceeded")
+
+
+def explained(outcome: dict[str, Any]) -> dict[str, Any]:
+    if not outcome.get("failed") or "gpufleet" in outcome:
+        return outcome
+    said = "\n".join(str(outcome.get(key, "")) for key in ("msg", "stderr", "module_stdout", "module_stderr"))
+    for line in said.splitlines():
+        if any(words in line for words in FULL_DISK):
+            cause = f"A disk of this host is full: {line.strip()[-300:]}."
+            return result(problems=[Problem("disk_full", cause, "Free some space. `df -h` shows where.")])
+    return outcome
