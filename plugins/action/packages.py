@@ -11,7 +11,7 @@ from ..plugin_utils.packages import manage_packages
 class ActionModule(FleetAction):
     ARGUMENTS: ClassVar[dict[str, Any]] = {
         "names": {"type": "list", "elements": "str", "required": True},
-        "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "state": {"type": "str", "choices": ["present", "reinstalled", "absent"], "default": "present"},
         "options": {"type": "dict", "default": {}},
     }
 

@@ -10,6 +10,14 @@ from ..module_utils.packaging.failures import diagnose
 from .action import FleetAction
 
 
+def _reinstaller(manager: str, seconds: int) -> list[str]:
+    """Ansible's modules cannot put an installed package's files back."""
+    if manager != "apt":
+        return [manager, "--assumeyes", "--disableexcludes=all", "reinstall"]
+    options = [f"-oDPkg::Lock::Timeout={seconds}", "-oDPkg::Options::=--force-confold", "--no-install-recommends"]
+    return ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", *options, "install", "--reinstall"]
+
+
 def manage_packages(
     action: FleetAction, names: Sequence[str], state: str = "present", options: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
@@ -24,13 +32,16 @@ def manage_packages(
         return prepared
 
     if system["family"] == "debian":
-        manager, usual = "apt", {"install_recommends": False, "update_cache": state == "present"}
+        manager, usual = "apt", {"install_recommends": False, "update_cache": state != "absent"}
     elif system["family"] == "el" and system["major"] == 7:
         manager, usual = "yum", {}
     else:
         manager, usual = "dnf", {"install_weak_deps": False}
-    arguments = {"name": list(names), "state": state, "lock_timeout": seconds, **usual, **(options or {})}
+    wanted = "absent" if state == "absent" else "present"
+    arguments = {"name": list(names), "state": wanted, "lock_timeout": seconds, **usual, **(options or {})}
     outcome = action.module(f"ansible.legacy.{manager}", **arguments)
+    if state == "reinstalled" and not outcome.get("failed"):
+        outcome = action.module("ansible.legacy.command", argv=[*_reinstaller(manager, seconds), *names])
     if not outcome.get("failed"):
         return {**prepared, **outcome, "changed": bool(prepared.get("changed") or outcome.get("changed"))}
     said = str(outcome.get("stderr") or outcome.get("module_stderr") or outcome.get("msg", ""))

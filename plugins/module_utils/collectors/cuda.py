@@ -9,7 +9,7 @@ from typing import Any
 
 from ..cuda import default
 from ..cuda.compiler import SYSTEM_PATH
-from ..cuda.toolkit import describe, text_of
+from ..cuda.toolkit import RELEASE, describe, text_of
 
 SIDE_COMPILERS = ("/usr/bin/g++-[0-9]*", "/usr/local/bin/g++-[0-9]*", "/opt/rh/*toolset-*/root/usr/bin/g++")
 
@@ -45,7 +45,8 @@ def collect(
     active = next((home for home in [linked, *last_default] if home in toolkits and toolkits[home]["version"]), None)
     compilers = [path for pattern in SIDE_COMPILERS for path in glob(pattern)] + ([compiler] if compiler else [])
     return {
-        "version": toolkits[active]["version"] if active else None,
+        # A default that has lost a file is replaced in its own version.
+        "version": toolkits[active]["version"] if active else text_of(linked, RELEASE).strip() or None,
         "home": active,
         "toolkits": toolkits,
         "prefix": prefix,

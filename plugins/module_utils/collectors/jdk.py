@@ -17,6 +17,10 @@ def major_of(home: str) -> "str | None":
     """The major version of the JDK at `home`; None for a bare runtime or anything else."""
     if not all(os.access(os.path.join(home, "bin", tool), os.X_OK) for tool in ("java", "javac")):
         return None
+    return _declared_major(home)
+
+
+def _declared_major(home: str) -> "str | None":
     release = Path(home, "release")
     if release.exists():
         found = re.search(r'^JAVA_VERSION="(?:1\.)?(\d+)', release.read_text(errors="replace"), re.MULTILINE)
@@ -52,7 +56,9 @@ def collect(module: Any, processes: bool = False) -> "dict[str, Any]":
     homes = {home: major for home, major in zip(found, map(major_of, found)) if major and _names_one_jdk(home, major)}
     linked = os.readlink(LINK) if os.path.islink(LINK) else None
     return {
-        "version": major_of(linked) if linked else None,
+        "version": _declared_major(linked) if linked else None,  # One that has lost a file is repaired, not moved.
+        "damaged": linked is not None and major_of(linked) is None,
+        "archives": sorted(glob(f"{LINK}-*")),
         "home": linked,
         "homes": homes,
         "processes": {home: _running_from(home) for home in homes} if processes else {},

@@ -57,12 +57,15 @@ def _not_packaged(system: Survey, major: str) -> Refusal:
     )
 
 
+def _runtimes(system: Survey, package: str) -> list[str]:
+    if system["family"] == "debian":
+        return [package.replace("-jdk-", "-jre-")]
+    return [package.removesuffix("-devel"), package.replace("-devel", "-headless")]
+
+
 def _records(system: Survey, package: str, has_runtime: bool) -> list[dict[str, str]]:
     """Files that say which packages are ours to remove: the JDK, and its runtime unless the host had that."""
-    if system["family"] == "debian":
-        runtimes = [package.replace("-jdk-", "-jre-")]
-    else:
-        runtimes = [package.removesuffix("-devel"), package.replace("-devel", "-headless")]
+    runtimes = _runtimes(system, package)
     return [{"path": f"{RECORDS}/{name}", "content": ""} for name in [package, *([] if has_runtime else runtimes)]]
 
 
@@ -78,7 +81,7 @@ def _half_installed(survey: Survey, major: str) -> bool:
 
 def _removal(context: Context) -> Plan:
     found, system = context.survey["jdk"], context.survey["os"]
-    archives = [home for home in found["homes"] if home.startswith(LINK)]
+    archives = found["archives"]
     packaged = (_package(system, major) for major in found["installed"])
     for home in [*archives, *(home for package, home in packaged if package in found["our_packages"])]:
         if pids := found["processes"].get(home):
@@ -105,14 +108,17 @@ def plan(context: Context) -> Plan:
     archive = None
     is_chosen = found["version"] != major or found["home"] == home
     resumes = is_chosen and home in found["homes"] and _half_installed(context.survey, major)
+    repairs = found["damaged"] and found["home"] == home
 
     if context.settings["jdk_archive"]:
         archive = _archive(context.settings, major)
         home = archive["unpack"]["into"]
         archive = None if home in found["homes"] else archive
+    elif repairs:
+        packages = [package, *_runtimes(system, package)]
     elif resumes:
         packages = [package]
-    elif found["version"] == major:
+    elif found["version"] == major and not found["damaged"]:
         home = found["home"]
     elif major in found["installed"]:
         home = home if home in found["homes"] else found["installed"][major]
@@ -121,7 +127,8 @@ def plan(context: Context) -> Plan:
     else:
         raise _not_packaged(system, major)
 
-    changes = [Change("jdk", found["version"], major)] if packages or archive else []
+    before = f"{major}, incomplete" if found["damaged"] and found["version"] == major else found["version"]
+    changes = [Change("jdk", before, major)] if packages or archive else []
     if found["home"] != home:
         changes.append(Change(LINK, found["home"], home))
     defaults = {name: path for name, path in found["automatic_defaults"].items() if not path.startswith(f"{home}/")}
@@ -129,7 +136,10 @@ def plan(context: Context) -> Plan:
         "home": home,
         "link": LINK,
         "packages": packages,
-        "records": _records(system, package, home in found["runtimes"]) if packages and not resumes else [],
+        "reinstall": repairs,
+        "records": _records(system, package, home in found["runtimes"])
+        if packages and not (resumes or repairs)
+        else [],
         "archive": archive,
         "keep_defaults": defaults if packages else {},
     }
