@@ -20,4 +20,4 @@
         name: gpufleet.cluster.gpu_validate
         tasks_from: validate.yml
       vars:
-        __gpu_validate_probe_at_once: "{{ gpu_validate_probe | bool and 'prove' not in ansible_skip_tags }}"
+        __gpu_validate_probe_at_once: "{{ gpu_validate_probe | gpufleet.cluster.flag(true) and 'prove' not in ansible_skip_tags }}"

@@ -7,6 +7,15 @@
       gpufleet.cluster.preflight:
         targets: [all]
 
+- name: Look for nodes that gpufleet has drained
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'all') }}"
+  gather_facts: false
+  vars:
+    ansible_become: false
+  tasks:
+    - name: Ask the node
+      gpufleet.cluster.drained:
+
 - name: Read Parallel Java 2
   hosts: "{{ (groups.pj2_tracker | default([]))[:1] or '!all' }}"
   gather_facts: false

@@ -1,13 +1,17 @@
 ---
 - name: Offer GPUs to Cloudera's YARN
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'cdp') }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'cdp', company=true) }}"
   gather_facts: false
   become: true
+  vars_files: [../vars/cdp.yml]
   vars:
-    cdp_gpu_host_type: "{{ 'edge' if 'cdp_nodemanager' not in group_names else 'gpu' if 'gpu' in group_names else 'cpu' }}"
-    cdp_gpu_edge_host: "{{ groups.cdp_edge | default([]) | first | default('') }}"
     rapids_master: yarn
     rapids_gpu_hosts: "{{ groups.cdp_nodemanager | default([]) | intersect(groups.gpu | default([])) }}"
+  pre_tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', 'cdp', member=true)
+      tags: [always]
   roles:
     - gpufleet.cluster.cdp_gpu
     - role: gpufleet.cluster.rapids

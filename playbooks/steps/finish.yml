@@ -1,15 +1,29 @@
 ---
 # What every playbook ends with.
 - name: Finish
-  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all')) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all'), company=true) }}"
   gather_facts: false
   become: true
   tags: [always]
   tasks:
+    - name: Unlock the hosts that failed  # noqa: run-once[task] These plays use the linear strategy.
+      gpufleet.cluster.lock:
+        state: released
+      delegate_to: "{{ item }}"
+      loop: "{{ ansible_play_hosts_all | difference(ansible_play_hosts) }}"
+      run_once: true
+      ignore_unreachable: true
+      failed_when: false
+      when: ansible_play_hosts_all | length > ansible_play_hosts | length
+
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', __gpufleet_targets, member=true)
+
     - name: Remove the JDK, now that the daemons that ran on it are gone
       ansible.builtin.include_role:
         name: gpufleet.cluster.jdk
-      when: jdk_state | default('present') == 'absent'
+      when: jdk_state | default('present') == 'absent' and __gpufleet_upgrading is undefined
 
     - name: Unlock the hosts
       gpufleet.cluster.lock:

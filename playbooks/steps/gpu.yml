@@ -1,10 +1,15 @@
 ---
 - name: Set up the GPUs
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'gpu') }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'gpu', company=true) }}"
   gather_facts: false
   become: true
   vars:
     __gpu_cuda: "{{ cuda_version | default('', true) | string | length > 0 }}"
+  pre_tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', 'gpu', member=true)
+      tags: [always]
   tasks:
     - name: Plan the driver
       ansible.builtin.import_role:

@@ -1,13 +1,14 @@
 ---
 - name: Build the HTCondor pool
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'htcondor') }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'htcondor', company=true) }}"
   gather_facts: false
   become: true
-  vars:
-    htcondor_manager_host: "{{ groups.htcondor_manager[0] }}"
-    htcondor_submit_hosts: "{{ groups.htcondor_submit | default([]) }}"
-    htcondor_execute_hosts: "{{ groups.htcondor_execute | default([]) }}"
-    htcondor_gpu_hosts: "{{ htcondor_execute_hosts | select('in', groups.gpu | default([])) | list }}"
+  vars_files: [../vars/htcondor.yml]
+  pre_tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', 'htcondor', member=true)
+      tags: [always]
   roles:
     - gpufleet.cluster.htcondor
   tasks:

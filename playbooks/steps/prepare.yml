@@ -35,4 +35,7 @@
     - name: Lock the hosts
       gpufleet.cluster.lock:
         state: held
-      any_errors_fatal: true  # Two runs that each won half the hosts must not both go on.
+
+    - name: Give way if another run holds any of the hosts
+      gpufleet.cluster.lock:
+        state: uncontested

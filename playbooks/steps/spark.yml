@@ -1,17 +1,19 @@
 ---
 - name: Build the Spark cluster
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'spark') }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'spark', company=true) }}"
   gather_facts: false
   become: true
+  vars_files: [../vars/spark.yml]
   vars:
-    spark_master_host: "{{ groups.spark_master[0] }}"
-    spark_worker_hosts: "{{ groups.spark_worker | default([]) }}"
-    spark_gpu_hosts: "{{ groups.spark_worker | default([]) | intersect(groups.gpu | default([])) }}"
-    spark_client_hosts: "{{ groups.spark_client | default([]) }}"
     __spark_rapids_leaves: "{{ 'absent' in [spark_state | default('present'), rapids_state | default('present')] }}"
     __spark_rapids_wanted: >-
-      {{ spark_gpu_hosts | length > 0 or rapids_s3 | default(false) | bool or rapids_xgboost | default(false) | bool
+      {{ spark_gpu_hosts | length > 0 or rapids_s3 | default(false) | gpufleet.cluster.flag or rapids_xgboost | default(false) | gpufleet.cluster.flag
          or rapids_xgboost_version is defined or rapids_s3_access_key is defined or rapids_s3_secret_key is defined }}
+  pre_tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', 'spark', member=true)
+      tags: [always]
   roles:
     - role: gpufleet.cluster.jdk
       when: jdk_state | default('present') != 'absent'

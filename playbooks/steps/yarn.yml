@@ -1,13 +1,17 @@
 ---
 - name: Offer GPUs to Apache YARN
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'yarn') }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'yarn', company=true) }}"
   gather_facts: false
   become: true
+  vars_files: [../vars/yarn.yml]
   vars:
-    yarn_gpu_offer_gpus: "{{ 'gpu' in group_names and 'yarn_nodemanager' in group_names }}"
-    yarn_gpu_client_host: "{{ (groups.yarn_client | default([]) + groups.yarn_resourcemanager | default([])) | first | default('') }}"
     rapids_master: yarn
     rapids_gpu_hosts: "{{ groups.yarn_nodemanager | default([]) | intersect(groups.gpu | default([])) }}"
+  pre_tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', 'yarn', member=true)
+      tags: [always]
   roles:
     - gpufleet.cluster.yarn_gpu
     - role: gpufleet.cluster.rapids

@@ -4,3 +4,4 @@ groups:
   htcondor_submit: [htcondor, cuda, cuda_workspace]
   htcondor_execute: [htcondor]
 single: [htcondor_manager]
+workers: htcondor_execute

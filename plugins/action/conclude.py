@@ -1,4 +1,4 @@
-"""Ends a run for one host: shows the plans' notes, and fails a host that still waits for a reboot."""
+"""Ends a run for one host: shows the plans' notes, and fails a host for what was held back, or a pending reboot."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import Any
 
 from ..module_utils._report import Problem, result
 from ..plugin_utils.action import FleetAction
+from ..plugin_utils.upgrade.notices import notices
 
 
 class ActionModule(FleetAction):
@@ -13,8 +14,11 @@ class ActionModule(FleetAction):
         record = self.store.load(self.host)
         for note in (note for notes in record.notes.values() for note in notes):
             self._display.display(note)
-        if self._task.check_mode:
-            return result()
+        found = None if record.alone else record.survey.get("upgrade")
+        warnings = list(notices(found)) if found and not record.survey["leaving"] else []
+        problems = [Problem(**problem) for problem in record.problems]
         remedy = "Reboot it and run again, or run with gpufleet_reboot=true."
         reasons = (reason for reasons in record.reboots.values() for reason in reasons)
-        return result(problems=[Problem("reboot_pending", f"A reboot is pending: {why}", remedy) for why in reasons])
+        if not self._task.check_mode:
+            problems += [Problem("reboot_pending", f"A reboot is pending: {why}", remedy) for why in reasons]
+        return self.announce(result(problems=problems, warnings=warnings))

@@ -21,6 +21,7 @@ class ActionModule(FleetAction):
     ARGUMENTS: ClassVar[dict[str, Any]] = {
         "role": {"type": "str", "required": True},
         "verify": {"type": "bool", "default": False},
+        "ahead": {"type": "bool", "default": False},
     }
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -30,6 +31,8 @@ class ActionModule(FleetAction):
             raise Refusal(*map(_not_converged, plan.changes))
 
         acts = bool(plan.changes) and not self._task.check_mode
+        if arguments["ahead"]:  # Only a part of the plan follows, so its changes are not reported as made.
+            return {**plan.values, "act": acts}
         # What is pending or amiss before the work may not be so after it; the verifying plan reports that.
         pending, warnings = ([], []) if acts else (plan.pending, plan.warnings)
         record = self.store.load(self.host)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from ..module_utils._report import result
 from ..plugin_utils import layout, targets
 from ..plugin_utils.action import FleetAction
+from ..plugin_utils.inventory import misread_hosts
 from ..plugin_utils.versions import stack
 
 
@@ -16,6 +17,7 @@ class ActionModule(FleetAction):
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         chosen, groups = layout.targets(arguments["targets"]), self.variables["groups"]
         problems = [*targets.nothing_matched(chosen, groups, self.variables), *targets.shape_problems(chosen, groups)]
+        problems += misread_hosts(groups)
         if not problems and self.host in self.store:
             stack(self.context())
         return result(problems=problems)

@@ -32,7 +32,7 @@ class ActionModule(FleetAction):
             chosen = layout.targets(arguments["targets"])
             roles = record.roles = roles_of(chosen, self.variable("group_names"), self.variable)
         settings = self.settings(roles)
-        needs = _needs(roles, settings)
+        needs = merged(_needs(roles, settings), {"upgrade": {}} if arguments["targets"] else {})
 
         if arguments["fresh"] or arguments["targets"] or not record.serves(roles, needs):
             outcome = with_python(self, lambda: self.module("gpufleet.cluster.survey", collect=needs))
@@ -41,6 +41,7 @@ class ActionModule(FleetAction):
             record.survey.update(outcome["survey"])
             record.needs.update(needs)
             self._add_inventory_facts(record.survey, settings)
+            record.survey["in_run"] &= not record.alone
         else:
             outcome = {}
 

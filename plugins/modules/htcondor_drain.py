@@ -5,24 +5,16 @@ DOCUMENTATION = r"""
 module: htcondor_drain
 short_description: Drain this HTCondor machine, or return it to service
 description:
-  - Private to this collection. It returns only a machine that it drained itself.
+  - Private to this collection. Jobs that it ends return to the queue.
 author: The gpufleet maintainers
+extends_documentation_fragment: [gpufleet.cluster.draining]
 options:
   name:
     description: This host's name in the inventory.
     type: str
     required: true
-  state:
-    description: Whether the machine is to take jobs.
-    type: str
-    choices: [drained, serving]
-    required: true
-  seconds:
-    description: How long to wait for running jobs.
-    type: int
-    default: 3600
-  kill:
-    description: Evict the jobs that still run after O(seconds). They return to the queue.
+  on_trial:
+    description: Start the drained machine's daemon, so that it can take gpufleet's own job and no other.
     type: bool
     default: false
 """
@@ -35,9 +27,14 @@ from ..module_utils.schedulers.htcondor import Machine
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec={"name": {"required": True}, **draining.ARGUMENTS})
+    ours = {"name": {"required": True}, "on_trial": {"type": "bool", "default": False}}
+    module = AnsibleModule(argument_spec={**ours, **draining.ARGUMENTS})
     with reporting(module):
-        finish(module, draining.converge(Machine(module), module.params))
+        machine = Machine(module)
+        if module.params["on_trial"]:
+            machine.start()
+            module.exit_json(changed=True)
+        finish(module, draining.converge(machine, module.params))
 
 
 if __name__ == "__main__":

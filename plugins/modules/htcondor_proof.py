@@ -16,6 +16,9 @@ options:
     description: The deadline.
     type: int
     required: true
+  drained:
+    description: Run it on this machine alone, which gpufleet has drained.
+    type: str
 """
 
 from ansible.module_utils.basic import AnsibleModule
@@ -25,7 +28,8 @@ from ..module_utils.htcondor.proof import prove
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec={"user": {"required": True}, "seconds": {"type": "int", "required": True}})
+    options = {"user": {"required": True}, "seconds": {"type": "int", "required": True}, "drained": {}}
+    module = AnsibleModule(argument_spec=options)
     with reporting(module):
         finish(module, prove(module.params))
 

@@ -7,24 +7,12 @@ short_description: Stop a Launcher and wait for its tasks, or start it again
 description:
   - Private to this collection.
 author: The gpufleet maintainers
+extends_documentation_fragment: [gpufleet.cluster.draining]
 options:
   url:
-    description: The Tracker's web address. Only V(serving) reads it.
+    description: The Tracker's web address.
     type: str
     required: true
-  state:
-    description: What the node is to be.
-    type: str
-    choices: [drained, serving]
-    required: true
-  seconds:
-    description: How long to wait for the node's tasks.
-    type: int
-    default: 3600
-  kill:
-    description: End the tasks that still run then.
-    type: bool
-    default: false
 """
 
 from ansible.module_utils.basic import AnsibleModule

@@ -16,6 +16,13 @@ options:
     description: The deadline.
     type: int
     required: true
+  node:
+    description: Prove this node alone.
+    type: str
+  drained:
+    description: This host is O(node) and has left the Tracker, so the job runs here without it.
+    type: bool
+    default: false
 """
 
 from ansible.module_utils.basic import AnsibleModule
@@ -25,9 +32,17 @@ from ..module_utils.pj2.jobs import ClosingJobs
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec={"url": {"required": True}, "seconds": {"type": "int", "required": True}})
+    module = AnsibleModule(
+        argument_spec={
+            "url": {"required": True},
+            "seconds": {"type": "int", "required": True},
+            "node": {},
+            "drained": {"type": "bool", "default": False},
+        }
+    )
+    jobs, node = ClosingJobs(module.params["url"], module.params["seconds"]), module.params["node"]
     with reporting(module):
-        finish(module, ClosingJobs(module.params["url"], module.params["seconds"]).run())
+        finish(module, jobs.without_tracker(node) if module.params["drained"] else jobs.run(node))
 
 
 if __name__ == "__main__":

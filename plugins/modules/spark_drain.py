@@ -5,8 +5,9 @@ DOCUMENTATION = r"""
 module: spark_drain
 short_description: Drain this host's Spark worker, or return it to service
 description:
-  - Private to this collection. It needs Spark 3.1 or later, and returns only a worker that it drained itself.
+  - Private to this collection. It needs Spark 3.1 or later.
 author: The gpufleet maintainers
+extends_documentation_fragment: [gpufleet.cluster.draining]
 options:
   url:
     description: The master's web address.
@@ -20,19 +21,6 @@ options:
     description: The port of the worker's web page.
     type: int
     required: true
-  state:
-    description: Whether the worker is to take work.
-    type: str
-    choices: [drained, serving]
-    required: true
-  seconds:
-    description: How long to wait for running tasks.
-    type: int
-    default: 3600
-  kill:
-    description: End the tasks that still run after O(seconds).
-    type: bool
-    default: false
 """
 
 from ansible.module_utils.basic import AnsibleModule

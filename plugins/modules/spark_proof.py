@@ -28,19 +28,23 @@ options:
     description: The deadline.
     type: int
     required: true
+  drained:
+    description: The address of this host, a drained worker, to run the job here alone.
+    type: str
 """
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._report import finish, reporting
-from ..module_utils._spark_proof import prove
+from ..module_utils._spark_proof import prove, try_alone
 
 
 def main() -> None:
     kinds = {"url": "str", "names": "dict", "source": "str", "user": "str", "seconds": "int"}
-    module = AnsibleModule(argument_spec={name: {"type": kind, "required": True} for name, kind in kinds.items()})
+    options = {name: {"type": kind, "required": True} for name, kind in kinds.items()}
+    module = AnsibleModule(argument_spec={**options, "drained": {}})
     with reporting(module):
-        finish(module, prove(module.params))
+        finish(module, (try_alone if module.params["drained"] else prove)(module.params))
 
 
 if __name__ == "__main__":

@@ -52,6 +52,7 @@ def _ship() -> None:
         pj2_tracker,
         rapids,
         spark,
+        upgrade,
         yarn_gpu,
     )
 

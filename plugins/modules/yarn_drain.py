@@ -8,11 +8,8 @@ description:
   - Private to this collection. It runs on the node, as root.
   - The user in O(access) must be one of YARN's administrators.
 author: The gpufleet maintainers
-extends_documentation_fragment: [gpufleet.cluster.yarn_access]
+extends_documentation_fragment: [gpufleet.cluster.draining, gpufleet.cluster.yarn_access]
 options:
-  state: {description: The wanted state., type: str, choices: [drained, serving], required: true}
-  seconds: {description: How long to wait for running containers., type: int, default: 3600}
-  kill: {description: End those that still run then., type: bool, default: false}
   aliases: {description: The names that YARN may know this host by., type: list, elements: str, required: true}
   unit: {description: The NodeManager's systemd unit., type: str}
   cloudera:

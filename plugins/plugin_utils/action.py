@@ -16,8 +16,17 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._report import Problem, Refusal, cautions, result
 from . import layout, paths, plans
+from .crashes import explained
+from .inventory import with_lists
 from .planning import Context, Settings
 from .store import Store
+
+
+def run_folder() -> Path:
+    """Where this run keeps what it knows. Ansible removes it at the end."""
+    folder = Path(constants.DEFAULT_LOCAL_TMP, "gpufleet")
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def planner(role: str) -> ModuleType | None:
@@ -47,7 +56,7 @@ class FleetAction(ActionBase):
         self._task.args = {**given.pop("request", {}), **given}
         _, arguments = self.validate_argument_spec(self.ARGUMENTS)
         try:
-            return self.act(arguments)
+            return explained(self.act(arguments))
         except Refusal as refusal:
             return result(problems=refusal.problems)
         finally:
@@ -60,7 +69,7 @@ class FleetAction(ActionBase):
 
     @cached_property
     def store(self) -> Store:
-        return Store(Path(constants.DEFAULT_LOCAL_TMP) / "gpufleet")
+        return Store(run_folder())
 
     @cached_property
     def _host_variables(self) -> Mapping[str, Any]:
@@ -79,8 +88,10 @@ class FleetAction(ActionBase):
     def settings(self, roles: Iterable[str] = ()) -> Settings:
         """The arguments of `roles` and the shared variables, in their declared types. An empty one counts as unset."""
         spec = {name: {**option, "required": False} for name, option in layout.options(roles).items()}
-        given = {name: value for name in spec if (value := self.variable(name)) not in (None, "")}
-        checked = ArgumentSpecValidator(spec).validate(given)
+        overrides = self.store.load(self.host).overrides
+        values = {name: overrides[name] if name in overrides else self.variable(name) for name in spec}
+        given = {name: value for name, value in values.items() if value not in (None, "")}
+        checked = ArgumentSpecValidator(spec).validate(with_lists(spec, given))
         if checked.error_messages:
             remedy = "Correct it in the inventory."
             raise Refusal(*(Problem("inventory_value", f"{message}.", remedy) for message in checked.error_messages))

@@ -25,6 +25,10 @@ def options(roles: Iterable[str]) -> dict[str, Any]:
     return merged
 
 
+def has_entry(role: str, name: str) -> bool:
+    return (ROOT / "roles" / role / "tasks" / f"{name}.yml").exists()
+
+
 def targets(names: Iterable[str]) -> dict[str, Any]:
     """The files of `playbooks/targets/`, by name. The name `all` stands for every one."""
     folder = ROOT / "playbooks/targets"

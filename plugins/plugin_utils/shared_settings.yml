@@ -68,6 +68,21 @@ gpufleet_drain_kill:
   type: bool
   default: false
   description: Consent to end the jobs that still run after `gpufleet_drain_seconds`.
+gpufleet_upgrade_batch:
+  type: int
+  default: 1
+  description: How many nodes an upgrade takes out at a time, once its canary has passed.
+gpufleet_upgrade_former:
+  type: dict
+  description: The settings with which a node goes back to its former driver, where the inventory's cannot find it.
+gpufleet_upgrade_one_way:
+  type: bool
+  default: false
+  description: Consent to upgrade a driver that is no longer on offer. A node that fails then stays drained.
+gpufleet_package_lock_seconds:
+  type: int
+  default: 300
+  description: How long to wait for another package manager on the host, such as a new cloud host's own updates.
 gpufleet_lock_minutes:
   type: int
   default: 60

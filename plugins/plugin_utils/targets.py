@@ -3,6 +3,7 @@
 A target's file has `groups` (group -> roles) and may have:
 
 - `single`: groups that must hold exactly one host;
+- `workers`: the group whose hosts run jobs. A host of its other groups is a head, on which those jobs depend;
 - `only_with`: role -> the variable without which a host does not get it;
 - `variable`: a variable whose presence selects a target that runs on the controller.
 """
@@ -32,6 +33,16 @@ def roles_of(targets: Targets, group_names: Collection[str], variable: Callable[
         for group in filter(group_names.__contains__, target["groups"]):
             roles += [role for role in target["groups"][group] if role not in unwanted]
     return list(dict.fromkeys(roles))
+
+
+def worker_roles(targets: Targets, group_names: Collection[str], variable: Callable[[str], Any]) -> list[str]:
+    """The roles that a host gets for running jobs."""
+    return roles_of(targets, {target.get("workers") for target in targets.values()} & set(group_names), variable)
+
+
+def is_head(targets: Targets, group_names: Collection[str]) -> bool:
+    schedulers = (target for target in targets.values() if "workers" in target)
+    return any(name in group_names for target in schedulers for name in target["groups"] if name != target["workers"])
 
 
 def peers_outside(targets: Targets, groups: Groups, running: Collection[str]) -> list[str]:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
-Command = Literal["plan", "apply", "check", "status", "up", "stop", "start", "down", "run"]
+Command = Literal["plan", "apply", "upgrade", "check", "status", "up", "stop", "start", "down", "run"]
 
 _LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
 _THIS_MACHINE = {"gpu": {"hosts": {"localhost": _LOCAL}}}
@@ -94,6 +94,10 @@ class Fleet:
             ]
             return self._run("plan", plays, options, dry_run=True, needs_hosts=False)
         return self._run("plan", _playbook(target, role), options, dry_run=True)
+
+    def upgrade(self, target: str | None = None, *, dry_run: bool = False, **options: Unpack[Options]) -> Result:
+        """Move hosts that are in use to newly pinned driver, CUDA and JDK versions: a canary, then batches."""
+        return self._run("upgrade", _named("upgrade"), options, within=_target(target), dry_run=dry_run)
 
     def check(self, target: str | None = None, **options: Unpack[Options]) -> Result:
         """Validate and measure every GPU. With no inventory at all, those of this machine."""

@@ -12,10 +12,9 @@ from typing import Any, Mapping, Sequence
 
 from .._files import MARK
 from .._report import Problem, Refusal
-from .._systemd import Systemd
 from ..schedulers import yarn
 from ..schedulers.common import Node
-from ..schedulers.draining import Control
+from ..schedulers.draining import Control, UnitControl
 from .account import run_as
 from .cgroup import remove
 from .editing import replace
@@ -78,10 +77,10 @@ class NodeManager(Control):
         self.start()
 
 
-class UnderSystemd(NodeManager):
+class UnderSystemd(NodeManager, UnitControl):
     def __init__(self, module: Any, unit: str, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self._systemd, self._unit = Systemd(module), unit
+        NodeManager.__init__(self, *arguments)
+        UnitControl.__init__(self, module, unit)
         self._hold = drop_in(unit, "drained")  # Keeps it from starting at boot.
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""Runs a job through `runjob` on every idle machine, with all of that machine's GPUs."""
+"""Runs a job through `runjob` on every idle machine, or on a drained one, with all of that machine's GPUs."""
 
 import json
 import time
@@ -43,15 +43,16 @@ def _taken_by_others(cluster: str) -> "set[str]":
     return working | {node.name for node in htcondor.parse(slots, []).nodes if node.state != "ready"}
 
 
-def _wait(proof: Proof, folder: str, cluster: str, names: "list[str]") -> "set[str]":
-    """Wait for the jobs. Gives the machines that other work took first."""
+def _wait(proof: Proof, folder: str, cluster: str, nodes: "list[Node]") -> "set[str]":
+    """Wait for the jobs. Gives the machines that other work took first, which a drained one cannot be."""
+    names, drained = [node.name for node in nodes], {node.name for node in nodes if node.state != "ready"}
     while True:
         queued = _queued(proof, folder, cluster)
         for number, job in queued.items():
             if job["JobStatus"] == ads.HELD:
                 raise proof.failed("was held on {}: {}".format(names[number], job.get("HoldReason")))
         left = {names[number] for number in queued}
-        if all(job["JobStatus"] == ads.IDLE for job in queued.values()) and left <= _taken_by_others(cluster):
+        if all(job["JobStatus"] == ads.IDLE for job in queued.values()) and left <= _taken_by_others(cluster) - drained:
             return left
         if proof.seconds_left < CLEAN_UP_SECONDS:
             raise proof.failed("did not end in time on {}. See /var/log/condor there.".format(", ".join(sorted(left))))
@@ -75,7 +76,7 @@ def _run(proof: Proof, idle: "list[Node]", machines: Mapping[str, str]) -> "list
         Path(folder, "cmd").write_text(description)
         cluster = proof.run(["condor_submit", "-terse", "cmd"], folder).splitlines()[-1].partition(".")[0]
         try:
-            taken = _wait(proof, folder, cluster, [node.name for node in idle])
+            taken = _wait(proof, folder, cluster, idle)
         finally:
             with suppress(Refusal):  # All have ended already.
                 proof.run(["condor_rm", cluster], folder)
@@ -90,7 +91,11 @@ def prove(asked: Mapping[str, Any]) -> "dict[str, Any]":
     try:
         slots = ads.slots()
         nodes = htcondor.parse(slots, []).nodes
-        idle = [node for node in nodes if node.idle]
+        if asked["drained"]:
+            nodes = [node for node in nodes if node.name == asked["drained"]]
+            if not nodes:
+                raise proof.failed("was meant for {drained}, which the pool does not list.".format(**asked))
+        idle = [node for node in nodes if node.idle or asked["drained"]]
         ran = _run(proof, idle, {htcondor.name_of(ad): ad["Machine"] for ad in slots}) if idle else []
     except ads.PoolError as error:
         raise htcondor.unreachable(error) from error

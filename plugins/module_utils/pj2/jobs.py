@@ -11,6 +11,7 @@ from .host import CLUSTER_FILE, COMMAND, USER, read_json
 
 ON_ONE_NODE, ACROSS_NODES = "edu.rit.pj2.example.TotientSeq", "edu.rit.pj2.example.TotientClu"
 NUMBER, TOTIENT = "100003", "100002"
+ANSWER = f"totient({NUMBER}) = {TOTIENT}"
 GPU_PI = ["edu.rit.gpu.example.PiGpu2", "142857", "100000000"]
 GPU_PI_TOLERANCE = 0.002  # Twelve standard errors. The digits depend on the GPU's size.
 MOST_WORKERS = 8
@@ -99,16 +100,24 @@ class ClosingJobs:
             raise self._proof.failed(f"had {workers} workers, but all started on {nodes[0]}.")
         return nodes
 
-    def run(self) -> "dict[str, Any]":
-        nodes = [node for node in pj2.read(self._url).nodes if node.state == "ready"]
+    def without_tracker(self, name: str) -> "dict[str, Any]":
+        """For a drained node, which cannot register without taking users' tasks."""
+        outcome = submit(self._proof, ["tracker=none", ON_ONE_NODE, NUMBER], JOB_SECONDS)
+        if TOTIENT not in outcome.lines:
+            raise self._wrong(outcome._replace(nodes=[name]), TOTIENT)
+        return self._proof.verdict(ANSWER, [name], [])
+
+    def run(self, only: "str | None" = None) -> "dict[str, Any]":
+        nodes = [node for node in pj2.read(self._url).nodes if node.state == "ready" and only in (None, node.name)]
         passed = [node.name for node in nodes if self._on_cpu(node) and (not node.gpus or self._on_gpus(node))]
         unproved = [node.name for node in nodes if node.name not in passed]
+        if only:
+            return self._proof.verdict(ANSWER if passed else None, passed, unproved)
         together = self._across_nodes()
-        answer = f"totient({NUMBER}) = {TOTIENT}"
         if together:
-            return self._proof.verdict("{} across {}".format(answer, ", ".join(together)), passed, unproved)
+            return self._proof.verdict("{} across {}".format(ANSWER, ", ".join(together)), passed, unproved)
         if passed:
-            return self._proof.verdict(answer, passed, [*unproved, "the job across nodes"])
+            return self._proof.verdict(ANSWER, passed, [*unproved, "the job across nodes"])
         return self._proof.verdict(None, [], unproved)
 
 

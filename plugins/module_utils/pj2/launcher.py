@@ -14,10 +14,10 @@ from typing import Any, Callable, NamedTuple
 
 from .._files import MARK
 from .._report import Problem, Refusal
-from .._systemd import Systemd, runs_other_files, unit_path
+from .._systemd import runs_other_files, unit_path
 from ..schedulers import pj2
 from ..schedulers.common import Node
-from ..schedulers.draining import RETURN_SECONDS, Control
+from ..schedulers.draining import RETURN_SECONDS, UnitControl
 from . import host
 from .host import LAUNCHER_UNIT, NODE_FILE
 
@@ -45,12 +45,12 @@ def eventually(condition: Callable[[], object], seconds: float) -> bool:
     return True
 
 
-class Launcher(Control):
+class Launcher(UnitControl):
     scheduler = "pj2"
 
     def __init__(self, module: Any, url: str) -> None:
+        super().__init__(module, LAUNCHER_UNIT)
         self._url = url
-        self._systemd = Systemd(module)
 
     @property
     def installed(self) -> bool:
@@ -102,6 +102,19 @@ class Launcher(Control):
         """From the host alone, since the Tracker forgets a node as its Launcher stops."""
         serving = self.state()["ActiveState"] in ("active", "activating")
         return Node("", "ready" if serving else "draining", 0, len(self.tasks()))
+
+    def require_scheduler(self) -> None:
+        pj2.read(self._url)
+
+    def is_needed(self) -> bool:
+        """The Tracker fails a waiting job as soon as no node could run it."""
+        summary, ours = pj2.read(self._url), self.running()
+        node = summary.node(ours.name) if ours else None
+        if node is None or node.state != "ready":
+            return False
+        others = [other for other in summary.nodes if other.state == "ready" and other is not node]
+        has_equal = any(other.cores >= node.cores and other.gpus >= node.gpus for other in others)
+        return bool(node.pending) or (summary.has_queue and not has_equal)
 
     def close(self) -> None:
         self._systemd.run("disable", "--now", LAUNCHER_UNIT)

@@ -1,6 +1,7 @@
 """Reads an HTCondor pool, and drains one of its machines."""
 
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from .._systemd import Systemd
 from ..htcondor import ads
 from ..htcondor.ads import Ad, count
 from .common import Job, Node, Reading
-from .draining import Control
+from .draining import RETURN_SECONDS, Control, wait
 
 UNIT = "condor.service"
+PROOF_USER = "gpufleet-proof"
 CLOSED = "/etc/condor/config.d/99-gpufleet-drained.conf"
 CLOSED_POLICY = f"""# {MARK}
-START = False
+START = TARGET.Owner =?= "{PROOF_USER}"
 CLAIM_WORKLIFE = 0
 GpufleetDrained = True
 STARTD_ATTRS = $(STARTD_ATTRS) GpufleetDrained
@@ -59,6 +61,7 @@ class Machine(Control):
     """Drains by policy, since `condor_drain` forgets at a reboot and evicts jobs when their retirement time is up."""
 
     scheduler = "htcondor"
+    keeps_gpus_open = True
 
     def __init__(self, module: Any) -> None:
         self._module, self._name = module, module.params["name"]
@@ -67,13 +70,25 @@ class Machine(Control):
     def _active(self) -> bool:
         return self._systemd.states([UNIT])[UNIT]["ActiveState"] == "active"
 
+    def _ad(self) -> "Ad | None":
+        with suppress(ads.PoolError):
+            return next((ad for ad in ads.machines(ads.slots()) if name_of(ad) == self._name), None)
+        return None
+
+    def _await(self, condition: Any, what: str) -> None:
+        if not wait(condition, time.monotonic() + RETURN_SECONDS):
+            cause = f"This machine's startd did not {what} within {RETURN_SECONDS} s."
+            raise Refusal(Problem("drain_failed", cause, "See /var/log/condor/StartLog."))
+
+    def require_scheduler(self) -> None:
+        read()
+
     def node(self) -> "Node | None":
         # The collector's view lags, so this machine's own processes count as work too.
         working = int(running(["condor_starter"]))
-        with suppress(Refusal):
-            for node in read().nodes if self._active() else []:
-                if node.name == self._name:
-                    return node._replace(cores_used=node.cores_used or working)
+        ad = self._ad() if running(["condor_startd"]) else None
+        if ad:
+            return _node(ad)._replace(cores_used=_node(ad).cores_used or working)
         return Node(self._name, "draining", 0, working) if working else None
 
     def close(self) -> None:
@@ -83,12 +98,55 @@ class Machine(Control):
             self._systemd.run("reload", UNIT)
 
     def stop(self) -> None:
-        """The daemons stay up, since this host may be the manager or a submit host too. They let go of the GPUs."""
-        if self._active():
-            self._module.run_command(["condor_off", "-fast", "-startd"], check_rc=True)
+        """The other daemons stay up, since this host may be the manager or a submit host too."""
 
-    def reopen(self) -> None:
+        def stopped() -> bool:
+            self._module.run_command(["condor_off", "-fast", "-startd"])  # A master that is starting ignores it.
+            return not running(["condor_startd"])
+
+        if self._active():
+            self._await(stopped, "stop")
+
+    def start(self) -> None:
+        """Run the startd under whatever policy is installed, and wait until the pool lists it."""
+
+        def listed() -> bool:
+            if running(["condor_startd"]):
+                return self._ad() is not None
+            self._module.run_command(["condor_on", "-startd"])
+            return False
+
+        self._systemd.run("start", UNIT)
+        self._await(listed, "join the pool")
+
+    def _open(self) -> None:
         with suppress(FileNotFoundError):
             os.unlink(CLOSED)
-        self._systemd.run("reload-or-restart", UNIT)
-        self._module.run_command(["condor_on", "-startd"])
+        if self._active():
+            self._systemd.run("reload", UNIT)
+
+    def reopen(self) -> None:
+        self._open()
+        self.start()
+
+    def how_closed(self) -> str:
+        return "stopped" if not self._active() else "drained" if running(["condor_startd"]) else "off"
+
+    def hold(self) -> None:
+        self.close()
+
+    def hand_back(self, how: str) -> None:
+        def drained() -> bool:
+            ad = self._ad()
+            if ad and ad["State"] != "Drained":
+                self._module.run_command(["condor_drain", ad["Machine"]])
+            return bool(ad and ad["State"] == "Drained")
+
+        if how == "drained":
+            self.start()
+            self._await(drained, "drain again")
+        elif how == "off":
+            self.stop()
+        else:
+            self._systemd.run("stop", UNIT)
+        self._open()

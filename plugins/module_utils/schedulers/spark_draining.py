@@ -1,17 +1,15 @@
 """Drains a Spark worker by decommissioning it: it gets no new task, and its executors end as their tasks do."""
 
 import json
-import os
 from http.client import HTTPException
 from typing import Any
 
 from ansible.module_utils.urls import open_url
 
 from .._report import Problem, Refusal
-from .._systemd import Systemd
-from . import spark
+from . import marks, spark
 from .common import Node
-from .draining import Control, mark_of
+from .draining import UnitControl
 
 UNIT = "gpufleet-spark-worker.service"
 RETURN_UNIT = "gpufleet-spark-worker-return.service"
@@ -22,12 +20,15 @@ RETURN_WHEN_EMPTY = (
 )
 
 
-class Worker(Control):
+class Worker(UnitControl):
     scheduler = "spark"
 
     def __init__(self, module: Any) -> None:
+        super().__init__(module, UNIT)
         self._module, self._asked = module, module.params
-        self._systemd = Systemd(module)
+
+    def require_scheduler(self) -> None:
+        spark.fetch(self._asked["url"])
 
     def _cores_used(self) -> "int | None":
         """From the worker itself, since the master stops counting for one that it has decommissioned."""
@@ -78,6 +79,7 @@ class Worker(Control):
             RETURN_WHEN_EMPTY.replace("$", "$$"),
         ]
         self._module.run_command(waiter, check_rc=True, expand_user_and_vars=False)
-        os.unlink(mark_of(self.scheduler))
-        cause = "Spark still runs tasks on this worker. Nothing was changed, and it returns by itself when they end."
-        raise Refusal(Problem("drain_timeout", cause, "Run again later, or raise gpufleet_drain_seconds."))
+        marks.remove(self.scheduler)
+        cause = "Spark still runs tasks on this worker. It takes no new ones, and returns by itself when they end."
+        code = "returns_later" if self._asked["for_upgrade"] else "drain_timeout"  # A rollout must not go past it.
+        raise Refusal(Problem(code, cause, "Run again later, or raise gpufleet_drain_seconds."))

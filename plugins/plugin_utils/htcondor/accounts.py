@@ -8,11 +8,11 @@ from itertools import count
 from typing import Any
 
 from ...module_utils._report import Problem, Refusal
+from ...module_utils.schedulers.htcondor import PROOF_USER as PROOF_USER
 from ..planning import Settings
 from .pool import Pool
 
 FIRST_UID = 20000  # Clear of the numbers that useradd gives to each host's own accounts.
-PROOF_USER = "gpufleet-proof"
 
 
 def listed(settings: Settings) -> dict[str, int | None]:

@@ -52,9 +52,13 @@ def _from_rapids(cluster: Cluster) -> tuple[dict[str, Any], str | None]:
     return {**endpoint, **own, **classpaths}, s3.key_file(settings)
 
 
-def client(cluster: Cluster, home: str, java_home: str, secret: str) -> dict[str, Any]:
+def environment_file(cluster: Cluster, java_home: str) -> dict[str, Any]:
     environment = {"JAVA_HOME": java_home, "SPARK_LOCAL_IP": cluster.address}
     exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in environment.items())
+    return {"path": ENVIRONMENT, "content": f"# {MARK}\n{exports}"}
+
+
+def client(cluster: Cluster, home: str, java_home: str, secret: str) -> dict[str, Any]:
     added, keys = _from_rapids(cluster)
     defaults = {"spark.master": cluster.url, **DRAINABLE, **cluster.context.settings["spark_properties"], **added}
     key_files = [{"path": HADOOP_SITE, "secret_content": keys, "group": USER, "mode": "0640"}] if keys else []
@@ -62,7 +66,7 @@ def client(cluster: Cluster, home: str, java_home: str, secret: str) -> dict[str
         "absent_paths": [] if keys else [HADOOP_SITE],
         "links": [{"path": LINK, "target": home}],
         "files": [
-            {"path": ENVIRONMENT, "content": f"# {MARK}\n{exports}"},
+            environment_file(cluster, java_home),
             secret_file(DEFAULTS, defaults, secret),
             # Programs that start Spark from SPARK_HOME, such as notebooks, find the configuration too.
             {"path": f"{home}/conf/spark-env.sh", "content": f"# {MARK}\nSPARK_CONF_DIR={CONF}\n. {ENVIRONMENT}\n"},

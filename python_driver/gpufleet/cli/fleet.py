@@ -16,6 +16,16 @@ from .common import Session, completing, fail, fleet_options, limit_option, targ
 _role_option = click.option(
     "--role", metavar="ROLE", shell_complete=completing(_collection.roles), help="Only this role, on every host."
 )
+_reboot_option = click.option("--reboot", is_flag=True, help="Reboot hosts that need it.")
+_restart_option = click.option("--restart", is_flag=True, help="Restart daemons even while they run jobs.")
+_break_lock_option = click.option("--break-lock", is_flag=True, help="Take over hosts that another run holds.")
+
+
+def _session(options: dict[str, Any], *shared: str) -> Session:
+    """Each of the options named in `shared` that is given sets the variable `gpufleet_NAME`."""
+    values = {f"gpufleet_{name}": options.pop(name) for name in shared}
+    given = {name: value for name, value in values.items() if value is not None and value is not False}
+    return Session(**options, variables=given)
 
 
 @click.command(
@@ -28,15 +38,14 @@ Examples:
 @target_option
 @_role_option
 @limit_option
-@click.option("--reboot", is_flag=True, help="Reboot hosts that need it.")
-@click.option("--restart", is_flag=True, help="Restart daemons even while they run jobs.")
+@_reboot_option
+@_restart_option
 @click.option("--no-prove", is_flag=True, help="Leave out the closing job.")
-@click.option("--break-lock", is_flag=True, help="Take over hosts that another run holds.")
+@_break_lock_option
 @fleet_options
 def apply(target: str | None, role: str | None, limit: str | None, no_prove: bool, **options: Any) -> None:
     """Build the cluster and prove that it works."""
-    consents = {f"gpufleet_{name}": True for name in ("reboot", "restart", "break_lock") if options.pop(name)}
-    session = Session(**options, variables=consents)
+    session = _session(options, "reboot", "restart", "break_lock")
     session.finish(session.run(Fleet.apply, target, role=role, limit=limit, prove=not no_prove))
 
 
@@ -55,6 +64,29 @@ def plan(target: str | None, role: str | None, limit: str | None, **options: Any
     """Show what apply would change. Exits 4 if anything would."""
     session = Session(**options)
     session.finish(session.run(Fleet.plan, target, role=role, limit=limit))
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  gpufleet upgrade -i lab --dry-run          after moving a pin in the inventory
+  gpufleet upgrade -i lab --batch 4 --reboot
+  gpufleet upgrade -i lab --drain-seconds 86400"""
+)
+@target_option
+@limit_option
+@click.option("--batch", "upgrade_batch", type=click.IntRange(1), metavar="N", help="Nodes out at a time. Default: 1.")
+@click.option("--drain-seconds", type=click.IntRange(0), metavar="N", help="The wait for a node's jobs. Default: 3600.")
+@click.option("--kill", "drain_kill", is_flag=True, help="End the jobs that still run then.")
+@_reboot_option
+@_restart_option
+@_break_lock_option
+@click.option("--dry-run", is_flag=True, help="Only show what would move. Exits 4 if anything would.")
+@fleet_options
+def upgrade(target: str | None, limit: str | None, dry_run: bool, **options: Any) -> None:
+    """Move a busy cluster to newly pinned driver, CUDA or JDK versions."""
+    session = _session(options, "upgrade_batch", "drain_seconds", "drain_kill", "reboot", "restart", "break_lock")
+    session.finish(session.run(Fleet.upgrade, target, limit=limit, dry_run=dry_run))
 
 
 def _output_file(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
@@ -116,4 +148,4 @@ def status(target: str | None, limit: str | None, **options: Any) -> None:
     session.finish(session.run(Fleet.status, target, limit=limit))
 
 
-COMMANDS = [plan, apply, check, status]
+COMMANDS = [plan, apply, upgrade, check, status]

@@ -54,7 +54,7 @@ def _changes(result: Result) -> Iterator[RenderableType]:
     for changes, names in _hosts_by(result, lambda host: [host.changes] if host.changed else []).items():
         yield text(host_list(names), "bold")
         shown = changes
-        if result.command == "apply" and len(changes) > 2 * _SHOWN_CHANGES:
+        if result.command in ("apply", "upgrade") and not result.dry_run and len(changes) > 2 * _SHOWN_CHANGES:
             # After the fact, what counts is the versions. A plan is read for consent, so it shows everything.
             versions = result.hosts[names[0]].versions
             shown = tuple(sorted(changes, key=lambda change: change.what not in versions))[:_SHOWN_CHANGES]
@@ -86,7 +86,8 @@ def _pending(result: Result) -> Iterator[RenderableType]:
     for (_, what, reason), names in groups.items():
         yield text(f"Pending {what} on {host_list(names)}: {reason}", "yellow")
     if flags := " ".join(sorted({f"--{action}" for action, _, _ in groups})):
-        yield text(f"To consent, run `gpufleet apply` with {flags}.")
+        command = "upgrade" if result.command == "upgrade" and "--reboot" in flags else "apply"
+        yield text(f"To consent, run `gpufleet {command}` with {flags}.")
 
 
 def _problems(

@@ -13,4 +13,5 @@
     state: "{{ __cdp_gpu_node_state | default('drained') }}"
     seconds: "{{ gpufleet_drain_seconds | default(omit) }}"
     kill: "{{ gpufleet_drain_kill | default(omit) }}"
+    for_upgrade: "{{ __gpufleet_upgrading | default(false) }}"
   when: __cdp_gpu.has_nodemanager and not ansible_check_mode

@@ -1,7 +1,14 @@
 ---
 # An entry point: installs and proves the toolkit, but leaves the default alone. It is safe under running jobs.
-- name: Survey and plan
-  ansible.builtin.import_tasks: plan.yml
+- name: Survey the host
+  gpufleet.cluster.survey:
+    roles: [cuda]
+
+- name: Plan
+  gpufleet.cluster.plan:
+    role: cuda
+    ahead: true
+  register: __cuda
 
 - name: Install the toolkit
   ansible.builtin.include_tasks: install.yml

@@ -6,5 +6,5 @@
     user: "{{ rapids_proof_user | default(__rapids_user | default(omit), true) }}"
     seconds: "{{ rapids_timeout }}"
     master: "{{ __rapids_standalone | default(omit) }}"
-  when: rapids_smoke_query | bool and rapids_state == 'present' and not ansible_check_mode
+  when: rapids_smoke_query | gpufleet.cluster.flag(true) and rapids_state == 'present' and not ansible_check_mode
   tags: [prove]

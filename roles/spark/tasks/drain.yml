@@ -8,4 +8,5 @@
     state: "{{ __spark_worker_state | default('drained') }}"
     seconds: "{{ gpufleet_drain_seconds | default(omit) }}"
     kill: "{{ gpufleet_drain_kill | default(omit) }}"
+    for_upgrade: "{{ __gpufleet_upgrading | default(false) }}"
   when: __spark.has_worker and not ansible_check_mode

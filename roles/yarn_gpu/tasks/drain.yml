@@ -8,4 +8,5 @@
     state: "{{ __yarn_gpu_node_state | default('drained') }}"
     seconds: "{{ gpufleet_drain_seconds | default(omit) }}"
     kill: "{{ gpufleet_drain_kill | default(omit) }}"
+    for_upgrade: "{{ __gpufleet_upgrading | default(false) }}"
   when: not ansible_check_mode

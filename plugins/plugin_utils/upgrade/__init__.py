@@ -1,0 +1,1 @@
+"""A rolling upgrade: what moves on each host, and whose turn it is."""
