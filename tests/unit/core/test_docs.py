@@ -1,7 +1,9 @@
+import ast
 import re
 import runpy
 
 import pytest
+from gpufleet._tally import TASK_FAILED
 from support.tools import REPO
 
 PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/**/*.md"))]
@@ -23,6 +25,24 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def problem_codes():
+    """The texts that stand where the source has its codes: first in a call or a table's row, or as a table's key."""
+    found = []
+    for path in [*REPO.glob("plugins/**/*.py"), *REPO.glob("python_driver/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text())):
+            found += (
+                node.args[:1] if isinstance(node, ast.Call) else node.elts[:1] if isinstance(node, ast.Tuple) else []
+            )
+            found += node.keys if isinstance(node, ast.Dict) else []
+    return {node.value for node in found if isinstance(node, ast.Constant)} | {TASK_FAILED}
+
+
+def test_troubleshooting_names_only_codes_that_exist():
+    cells = re.findall(r"^\|[^|]*\|([^|]*)\|[^|]*\|$", (REPO / "docs/troubleshooting.md").read_text(), re.MULTILINE)
+    named = set(re.findall(r"`(\w+)`", " ".join(cells)))
+    assert len(named) > 30 and named - problem_codes() == set()
 
 
 def test_the_readme_lists_every_page():
