@@ -3,9 +3,11 @@
 import grp
 import os
 import pwd
+import re
 import shutil
 import stat
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable, Mapping, NamedTuple
 
@@ -13,6 +15,7 @@ from ._report import Change, Problem, Refusal
 
 MARK = "Managed by gpufleet: changes made here are undone by its next run."
 SAVED_SUFFIX = ".before-gpufleet"
+OUR_FOLDER = re.compile(r"(/etc|/opt|/usr/local/lib)/gpufleet(/.*)?|/etc/systemd/system/[^/]+\.d")
 
 
 class Step(NamedTuple):
@@ -43,6 +46,11 @@ def _access_step(item: Mapping[str, Any]) -> "Step | None":
 def _set_access(path: str, item: Mapping[str, Any]) -> None:
     shutil.chown(path, item["owner"], item["group"])
     os.chmod(path, int(item["mode"], 8))
+
+
+def _named_for_us(path: str) -> bool:
+    """Nobody else has a file of this name, so whatever it holds is a damaged one of ours."""
+    return "gpufleet" in os.path.basename(path) or path.startswith("/etc/gpufleet/")
 
 
 def _keep_foreign(path: str) -> None:
@@ -88,7 +96,8 @@ def file_step(item: Mapping[str, Any]) -> "Step | None":
         return _access_step(item)
 
     def replace() -> None:
-        if MARK in text and MARK.encode() not in (found or b""):
+        # A copy in a folder such as config.d would still be read, and a removal would put it back.
+        if MARK in text and MARK.encode() not in (found or b"") and not _named_for_us(path):
             _keep_foreign(path)
         write(item, wanted)
 
@@ -114,6 +123,14 @@ def link_step(item: Mapping[str, Any]) -> "Step | None":
     return Step(Change(path, found, target), switch)
 
 
+def _prune(folder: str) -> None:
+    """Remove the folders of ours that are now empty, from this one upwards."""
+    with suppress(OSError):
+        while OUR_FOLDER.fullmatch(folder):
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
+
+
 def removal_step(path: str) -> "Step | None":
     """Remove a file or link of ours, and put back the one that it replaced."""
     if not os.path.lexists(path):
@@ -124,10 +141,17 @@ def removal_step(path: str) -> "Step | None":
             os.replace(path + SAVED_SUFFIX, path)
         else:
             os.unlink(path)
+        _prune(os.path.dirname(path))
 
-    ours = os.path.islink(path) or (os.path.isfile(path) and MARK.encode() in Path(path).read_bytes())
+    ours = os.path.islink(path) or (
+        os.path.isfile(path) and (_named_for_us(path) or MARK.encode() in Path(path).read_bytes())
+    )
     return Step(Change(path, "present", None), remove) if ours else None
 
 
 def tree_removal_step(path: str) -> "Step | None":
-    return Step(Change(path, "present", None), lambda: shutil.rmtree(path)) if os.path.isdir(path) else None
+    def remove() -> None:
+        shutil.rmtree(path)
+        _prune(os.path.dirname(path))
+
+    return Step(Change(path, "present", None), remove) if os.path.isdir(path) else None

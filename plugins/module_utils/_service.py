@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from glob import glob
 from typing import Any, Iterator, Mapping
 
 from . import _files
@@ -39,13 +40,16 @@ class Convergence:
 
     def _stop_steps(self) -> Iterator[Step]:
         for name in self._wanted["absent_units"]:
-            if not os.path.exists(unit_path(name)):
+            state, has_file = self._states[name], os.path.exists(unit_path(name))
+            if not has_file and not _running(state):
                 continue
-            if _running(self._states[name]) and not self._wanted["restart"]:
+            if _running(state) and not self._wanted["restart"]:
                 self._pending.append(Pending("restart", name, "it is to be removed, but may be running jobs."))
                 continue
-            yield self._systemctl(Change(name, self._states[name]["ActiveState"], None), "disable", "--now", name)
-            yield from filter(None, [_files.removal_step(unit_path(name))])
+            verb = ["disable", "--now"] if has_file else ["stop"]  # A unit outlives its deleted file.
+            yield self._systemctl(Change(name, state["ActiveState"], None), *verb, name)
+            links = [] if has_file else glob(f"{UNITS}/*.wants/{name}")
+            yield from filter(None, map(_files.removal_step, [unit_path(name), *links]))
 
     def _file_steps(self) -> Iterator["Step | None"]:
         yield from map(_files.directory_step, self._wanted["directories"])

@@ -14,7 +14,7 @@ from ._report import Problem, Refusal
 
 UNITS = "/etc/systemd/system"
 RECORDS = "/run/gpufleet/units"
-PROPERTIES = "Id,LoadState,ActiveState,SubState,UnitFileState,NeedDaemonReload"
+PROPERTIES = "Id,LoadState,ActiveState,SubState,NeedDaemonReload"
 
 
 def unit_path(name: str) -> str:
@@ -67,6 +67,12 @@ def runs_other_files(unit: Mapping[str, Any], future: Mapping[str, bytes]) -> bo
     return False
 
 
+def at_boot(module: Any, names: Sequence[str]) -> "dict[str, str]":
+    """Whether each unit that has a file is enabled. `systemctl show` would still say so after its link was deleted."""
+    output = module.run_command(["systemctl", "list-unit-files", "--no-legend", "--full", *names])[1]
+    return {words[0]: words[1] for words in map(str.split, output.splitlines()) if len(words) > 1}
+
+
 class Systemd:
     def __init__(self, module: Any) -> None:
         self._module = module
@@ -77,7 +83,9 @@ class Systemd:
         if not os.path.isdir("/run/systemd/system"):
             raise Refusal(Problem("no_systemd", "This host does not run systemd.", "Use a host that does."))
         blocks = self.run("show", "--property", PROPERTIES, *names).strip().split("\n\n")
-        return {name: dict(line.split("=", 1) for line in block.splitlines()) for name, block in zip(names, blocks)}
+        shown = {name: dict(line.split("=", 1) for line in block.splitlines()) for name, block in zip(names, blocks)}
+        on_disk = at_boot(self._module, names)
+        return {name: dict(state, UnitFileState=on_disk.get(name, "")) for name, state in shown.items()}
 
     def run(self, verb: str, *arguments: str) -> str:
         status, output, error = self._module.run_command(["systemctl", verb, *arguments])

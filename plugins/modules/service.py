@@ -8,7 +8,8 @@ description:
   - Private to this collection.
   - Units are enabled and started, in the order given. One that runs on other files than those installed is reloaded,
     restarted or reported as pending.
-  - Where a file that holds gpufleet's mark replaces one that lacks it, the old one is kept as C(NAME.before-gpufleet).
+  - Where a file that holds gpufleet's mark replaces one that lacks it, the old one is kept as C(NAME.before-gpufleet),
+    unless its name or its folder under C(/etc) is gpufleet's own.
 author: The gpufleet maintainers
 options:
   role:

@@ -7,7 +7,7 @@ from typing import Any, Iterable, Iterator, Mapping
 from .. import _files
 from .._files import MARK, Step
 from .._kernels import read
-from .._systemd import unit_path
+from .._systemd import at_boot, unit_path
 from . import locks
 
 BLACKLIST = "/etc/modprobe.d/gpufleet-nouveau.conf"
@@ -41,12 +41,14 @@ def daemons(module: Any) -> "dict[str, dict[str, Any]]":
     """For each of the driver's daemons that is installed: its `program`, `at_boot` and `active`."""
     programs = {name: module.get_bin_path(program) for name, program in _PROGRAMS.items()}
     found = {}
-    for name in filter(programs.get, programs):
-        output = module.run_command(["systemctl", "show", "--property=ActiveState,UnitFileState", name])[1]
+    units = {name: f"{name}.service" for name in programs if programs[name]}
+    enabled = at_boot(module, list(units.values())) if units else {}
+    for name, unit in units.items():
+        output = module.run_command(["systemctl", "show", "--property=ActiveState", name])[1]
         state = dict(re.findall(r"^(\w+)=(.*)$", output, re.M))
         if state:  # An image may be built where systemd does not run.
             active = state["ActiveState"] == "active"
-            found[name] = {"program": programs[name], "at_boot": state.get("UnitFileState", ""), "active": active}
+            found[name] = {"program": programs[name], "at_boot": enabled.get(unit, ""), "active": active}
     return found
 
 
