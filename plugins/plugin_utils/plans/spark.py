@@ -86,7 +86,8 @@ def plan(context: Context) -> Plan:
     changes = [Change(f"package {name}", None, "installed") for name in packages]
     changes += [Change(f"user {USER}", None, "present")] if accounts[USER] is None else []
     changes += [Change(f"groups of {name}", None, USER) for name in joining]
-    changes += [Change("spark", context.survey["spark"]["version"], version)] if archive else []
+    before = context.survey["spark"]["version"]
+    changes += [Change("spark", f"{before}, incomplete" if before == version else before, version)] if archive else []
     values = {
         "packages": packages,
         "user": USER,

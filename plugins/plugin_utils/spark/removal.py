@@ -16,6 +16,6 @@ def removal(context: Context) -> dict[str, Any]:
     ours = {
         "absent_units": [unit_name("worker"), unit_name("master")],
         "absent_paths": [*COMMANDS.values(), PROFILE, LINK, mark_of("spark")],
-        "absent_trees": [CONF, *context.survey["spark"]["homes"]],
+        "absent_trees": [CONF, *context.survey["spark"]["trees"]],
     }
     return merged(ours, firewall.removal("spark"))

@@ -13,6 +13,7 @@
 - name: Install the distribution's JDK
   gpufleet.cluster.packages:
     names: "{{ __jdk.packages }}"
+    state: "{{ 'reinstalled' if __jdk.reinstall | default(false) else 'present' }}"
 
 - name: Unpack the JDK's archive
   gpufleet.cluster.artifact:
