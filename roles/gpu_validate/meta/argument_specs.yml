@@ -5,6 +5,11 @@ argument_specs:
     description:
       - Changes nothing, and needs no root. With C(gpufleet_image_build) it does nothing.
     options:
+      gpu_validate_state:
+        type: str
+        choices: [present, absent]
+        default: present
+        description: The role installs nothing, so with V(absent) it does nothing.
       gpu_validate_gpu_count:
         type: raw
         description: The exact number of GPUs. Set or not, the driver must see every GPU on the PCI bus.

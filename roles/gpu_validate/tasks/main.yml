@@ -7,6 +7,6 @@
     executable: "{{ gpufleet_nvidia_smi | default(omit, true) }}"
     timeout: "{{ gpu_validate_timeout }}"
   when:
-    - gpu_validate_probe | bool
-    - not gpufleet_image_build | default(false, true) | bool
+    - gpu_validate_state != 'absent' and gpu_validate_probe | gpufleet.cluster.flag(true)
+    - not gpufleet_image_build | default(false) | gpufleet.cluster.flag
   tags: [prove]

@@ -9,4 +9,4 @@
     min_memory_mib: "{{ gpu_validate_min_memory_mib | default(omit) }}"
     driver_version: "{{ gpu_validate_driver_version | default(nvidia_driver_version | default(omit), true) }}"
     probe: "{{ __gpu_validate_probe_at_once | default(false) }}"
-  when: not gpufleet_image_build | default(false, true) | bool
+  when: gpu_validate_state != 'absent' and not gpufleet_image_build | default(false) | gpufleet.cluster.flag
