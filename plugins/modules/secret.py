@@ -31,9 +31,7 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._files import write
-
-FOLDER = "/etc/gpufleet/secrets"
+from ..module_utils._secret_files import FOLDER, keep
 
 
 def main() -> None:
@@ -45,8 +43,7 @@ def main() -> None:
     value = given or stored or secrets.token_hex(32)
     if value != stored and not module.check_mode:
         os.umask(0o022)
-        os.makedirs(FOLDER, mode=0o700, exist_ok=True)
-        write({"path": str(path), "owner": "root", "group": "root", "mode": "0600"}, value.encode())
+        keep(path, value.encode())
     module.exit_json(changed=value != stored, value=None if given else value)
 
 

@@ -1,10 +1,15 @@
-"""The GPUs that a host builds programs for: its own, and those of the hosts that run its jobs."""
+"""Asks for the survey of a host's GPUs, and reads it and those of the hosts that run its jobs."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .planning import Context, Survey
+from .planning import Context, Needs, Settings, Survey
+
+
+def gpu_needs(settings: Settings) -> Needs:
+    """The same for every role, so that they can share one survey."""
+    return {"gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]}}
 
 
 def gpu_surveys(context: Context, hosts: Iterable[str]) -> list[Survey]:

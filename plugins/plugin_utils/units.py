@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from ..module_utils._files import MARK
 
+# CUDA would load this module itself through a setuid helper, which the unit forbids.
+LOAD_UVM = "ExecStartPre=-+/bin/sh -c 'nvidia-modprobe -u -c 0'"
+
 
 def quoted(word: str) -> str:
     """One word of a unit file, which systemd neither splits nor expands."""

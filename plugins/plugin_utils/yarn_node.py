@@ -6,12 +6,13 @@ from typing import Any
 
 from ..module_utils._readiness import readiness
 from ..module_utils._report import Problem, Refusal
+from .gpu_pool import gpu_needs
 from .planning import Context, Needs, Plan, Settings
 
 
 def needs(role: str, settings: Settings) -> Needs:
     executable, root = settings["gpufleet_nvidia_smi"], settings["gpufleet_host_root"]
-    return {role: {"root": root, "nvidia_smi": executable}, "gpus": {"executable": executable, "root": root}}
+    return {role: {"root": root, "nvidia_smi": executable}, **gpu_needs(settings)}
 
 
 def _aliases(context: Context, role: str) -> list[str]:

@@ -1,10 +1,10 @@
 """The pool as a student uses it, and as an admin changes it."""
 
 import re
-import time
 
 import pytest
 from support.ansible import play
+from support.waiting import eventually
 
 PLAYBOOK = "playbooks/htcondor.yml"
 KEY = "/etc/condor/passwords.d/POOL"
@@ -17,14 +17,6 @@ PROGRAM = (
 @pytest.fixture(scope="module")
 def student(lab):
     return lambda script, stdin=b"": lab.run("head", "runuser", "--login", "student", "-c", script, stdin=stdin)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not (answer := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(1)
-    return answer
 
 
 def table(output):

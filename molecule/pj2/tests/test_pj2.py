@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from standins.file_server import serve
 from standins.pj2 import miniature
-from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, eventually, proof_of, reported
+from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, proof_of, reported
 from support.ansible import play, play_tasks
+from support.waiting import eventually
 
 HOSTS = ("head", "gpu1")
 

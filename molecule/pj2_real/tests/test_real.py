@@ -9,9 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from gpufleet.lab import Node
-from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, eventually, proof_of, reported
+from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, proof_of, reported
 from standins.pj2.miniature import documented
 from support.ansible import play
+from support.waiting import eventually
 
 NODES = ("head", "node2", "node3")
 

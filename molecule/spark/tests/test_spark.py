@@ -1,11 +1,11 @@
 import hashlib
 import json
 import subprocess
-import time
 
 import pytest
 from gpufleet.lab import Node
 from support.ansible import play
+from support.waiting import eventually
 
 SECRET = "/etc/gpufleet/secrets/spark"
 # Holds one core until its file is removed, and then shows that its executor still works.
@@ -38,13 +38,6 @@ def pids(lab):
         name: lab.run(name, "systemctl", "show", "-P", "MainPID", f"gpufleet-spark-{unit}")
         for name, unit in units.items()
     }
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
 
 
 def facts(run, name):

@@ -6,11 +6,10 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from .._files import write
+from .._secret_files import FOLDER, keep
 
 TRUST_DOMAIN = "gpufleet"
 KEY = "/etc/condor/passwords.d/POOL"
-STORE = "/etc/gpufleet/secrets"
 RIGHTS = {
     "manager": [],  # No list means no limit.
     "submit": ["READ", "ADVERTISE_MASTER", "ADVERTISE_SCHEDD"],
@@ -18,12 +17,6 @@ RIGHTS = {
     # A daemon presents only the first token that it finds, so a host of both kinds needs one for both.
     "execute-submit": ["READ", "ADVERTISE_MASTER", "ADVERTISE_STARTD", "ADVERTISE_SCHEDD"],
 }
-
-
-def _keep(path: Path, data: bytes) -> None:
-    path.parent.parent.mkdir(mode=0o755, parents=True, exist_ok=True)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    write({"path": str(path), "owner": "root", "group": "root", "mode": "0600"}, data)
 
 
 def _mint(module: Any, rights: "list[str]") -> bytes:
@@ -38,10 +31,10 @@ def tokens(module: Any) -> "tuple[dict[str, str], bool]":
     os.umask(0o022)
     key = Path(KEY)
     if not key.exists() and not module.check_mode:
-        _keep(key, secrets.token_hex(32).encode())
+        keep(key, secrets.token_hex(32).encode())
     generation = hashlib.sha256(key.read_bytes()).hexdigest()[:8] if key.exists() else "none"
-    paths = {kind: Path(STORE, f"htcondor-{kind}-{generation}") for kind in RIGHTS}
+    paths = {kind: Path(FOLDER, f"htcondor-{kind}-{generation}") for kind in RIGHTS}
     missing = [kind for kind, path in paths.items() if not path.exists()]
     for kind in [] if module.check_mode else missing:
-        _keep(paths[kind], _mint(module, RIGHTS[kind]))
+        keep(paths[kind], _mint(module, RIGHTS[kind]))
     return {kind: path.read_text() if path.exists() else "to be made" for kind, path in paths.items()}, bool(missing)

@@ -45,7 +45,7 @@ def _homes(module: Any) -> Iterator[str]:
 def read_defaults(path: str) -> "dict[str, str]":
     """The properties that `READ` names, from a file in Java's format."""
     text = Path(path).read_text(encoding="utf-8-sig", errors="replace") if os.path.isfile(path) else ""
-    text = re.sub(r"(?m)^\s*[#!].*", "", text)
+    text = re.sub(r"(?m)^[ \t]*[#!].*", "", text)
     lines = re.findall(r"(?m)^[ \t]*([^\s=:]+)[ \t]*[=:]?(.*)", re.sub(r"\\\n[ \t]*", "", text))
     return {name: re.sub(r"\\(.)", r"\1", value.strip()) for name, value in lines if READ.fullmatch(name)}
 
@@ -85,5 +85,6 @@ def find_yarn(given: "str | None") -> "dict[str, Any] | None":
     limits: dict[str, Any] = {"conf_dir": folder}
     for path in [f"{folder}/yarn-site.xml", *sorted(glob(CLOUDERA_NODEMANAGERS), key=os.path.getmtime)[-1:]]:
         site = Site.read(path)
-        limits.update({key: int(site.value(name)) for key, name in YARN_LIMITS.items() if site.value(name).isdigit()})
+        values = {key: site.value(name) for key, name in YARN_LIMITS.items()}
+        limits.update({key: int(text) for key, text in values.items() if re.fullmatch("[0-9]{1,18}", text)})
     return limits

@@ -15,7 +15,7 @@ from ...module_utils._report import Change, Problem, Refusal
 from ...module_utils.cuda import default
 from ...module_utils.cuda.toolkit import series
 from .. import host_compiler
-from ..gpu_pool import cards_of, gpu_surveys
+from ..gpu_pool import cards_of, gpu_needs, gpu_surveys
 from ..planning import Context, Needs, Plan, Settings, Survey, source
 from ..resolver.spelling import dotted, numbers
 from ..versions import stack
@@ -38,7 +38,7 @@ def needs(settings: Settings) -> Needs:
     arguments["downloads"] = settings["gpufleet_download_dir"]
     return {
         "cuda": {**arguments, "processes": settings["cuda_state"] == "absent"},
-        "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]},
+        **gpu_needs(settings),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...module_utils._files import MARK
 from ...module_utils._report import Change, Problem, Refusal
 from ...module_utils.cuda.workspace import ARCHITECTURES
-from ..gpu_pool import cards_of, gpu_surveys
+from ..gpu_pool import cards_of, gpu_needs, gpu_surveys
 from ..planning import Context, Needs, Plan, Settings
 from ..resolver.catalogue import Catalogue
 from ..resolver.hardware import identify
@@ -31,7 +31,7 @@ def needs(settings: Settings) -> Needs:
     return {
         "cuda_workspace": {"users": _users(settings), "path": _path(settings)},
         "commands": {"names": ["make"]},
-        "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]},
+        **gpu_needs(settings),
     }
 
 

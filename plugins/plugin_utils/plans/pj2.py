@@ -10,6 +10,7 @@ from ...module_utils._files import MARK
 from ...module_utils._report import Change, Pending, Problem, Refusal
 from ...module_utils.pj2 import host
 from .. import firewall
+from ..gpu_pool import gpu_needs
 from ..network import address_of
 from ..pj2 import gpus
 from ..pj2.cluster import JOB_PORTS, Cluster
@@ -27,7 +28,7 @@ def needs(settings: Settings) -> Needs:
     }
     if settings["pj2_gpu"]:
         ours["pj2"] = {"cuda_home": settings["pj2_cuda_home"]}
-        ours["gpus"] = {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]}
+        ours |= gpu_needs(settings)
     return merged(ours, firewall.NEEDS, jdk.needs(settings))
 
 

@@ -23,8 +23,6 @@ SERVICE_LINES = (
     "KillMode=process",
     "OOMPolicy=continue",
 )
-# CUDA would do this itself through a setuid helper, which the unit forbids.
-LOAD_UVM = "ExecStartPre=-+/bin/sh -c 'nvidia-modprobe -u -c 0'"
 
 
 def needs(settings: Settings) -> Needs:
@@ -78,6 +76,6 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
         USER,
         ["/bin/sh", "-c", WITH_IDENTITY, "pj2-launcher", *java, "-Xmx128m", *arguments],
         {"CUDA_VISIBLE_DEVICES": ",".join(cluster["gpus"])} if cluster["gpus"] else {},
-        service_lines=[*SERVICE_LINES, *([LOAD_UVM] if cluster["gpus"] else [])],
+        service_lines=[*SERVICE_LINES, *([units.LOAD_UVM] if cluster["gpus"] else [])],
     )
     return {"units": [{"name": LAUNCHER_UNIT, "content": content, "paused": True}]}

@@ -12,6 +12,7 @@ from ...module_utils._receipts import FOLDER, receipt_of
 from ...module_utils._report import Change, Pending, Problem, Refusal
 from ...module_utils.rapids.distribution import CLOUDERA_COMMANDS, COMMANDS
 from ...module_utils.rapids.places import DESCRIPTION, DISCOVERY, HOME
+from ..gpu_pool import gpu_needs
 from ..planning import Context, Needs, Plan, Settings
 from ..rapids import discovery, jars, keys, s3
 from ..rapids.jobs import Jobs, options
@@ -29,7 +30,7 @@ def needs(settings: Settings) -> Needs:
         "hadoop_conf": settings["rapids_hadoop_conf_dir"],
         "openmp": bool(xgboost_device(settings, on_gpus=False)),
     }
-    return {"rapids": ours, **discovery.needs(settings)}
+    return {"rapids": ours, **gpu_needs(settings)}
 
 
 def _leaves(settings: Settings) -> bool:

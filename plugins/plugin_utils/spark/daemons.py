@@ -22,9 +22,6 @@ DAEMON_PROPERTIES = {
     "spark.decommission.enabled": True,
 }
 
-# CUDA would load this module itself through a setuid helper, which the unit forbids.
-LOAD_UVM = "ExecStartPre=-+/bin/sh -c 'nvidia-modprobe -u -c 0'"
-
 
 def unit_name(kind: str) -> str:
     return f"gpufleet-spark-{kind}.service"
@@ -45,7 +42,7 @@ def _daemon(
     ]
     environment = {"SPARK_HOME": home, "SPARK_DAEMON_MEMORY": settings["spark_daemon_memory"], **environment}
     gpus, scripts = advertisement(cluster) if kind == "worker" else ({}, [])
-    lines = [f"WorkingDirectory={STATE}", *([LOAD_UVM] if gpus else [])]
+    lines = [f"WorkingDirectory={STATE}", *([units.LOAD_UVM] if gpus else [])]
     content = units.daemon(f"Spark {kind}", USER, command, environment, [firewall.unit_name("spark")], lines)
     watches = [configuration, ENVIRONMENT, *(script["path"] for script in scripts)]
     paused = kind == "worker" and cluster.context.survey["spark"]["drained"]

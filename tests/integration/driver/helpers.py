@@ -1,11 +1,11 @@
 import os
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
 import psutil
 from support.tools import BIN
+from support.waiting import eventually
 
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
 PATIENCE = 60
@@ -23,11 +23,8 @@ def gpufleet(*arguments, program=BIN / "gpufleet", **options):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.05)
-    return value
+    """Not for so long that an idle SSH master would end by itself."""
+    return eventually(condition, PATIENCE)
 
 
 def running(processes):

@@ -1,11 +1,11 @@
 """Drives a PJ2 cluster in a lab as its users would, whether it runs the miniature or the real program."""
 
 import json
-import time
 from contextlib import contextmanager
 
 from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import pj2
 from support.ansible import play, play_tasks
+from support.waiting import eventually
 
 from .miniature import documented
 
@@ -27,13 +27,6 @@ public class Hold extends edu.rit.pj2.Task {
 }
 """
 FLAG = "/var/lib/gpufleet/pj2/holding"
-
-
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
 
 
 def reported(run, key):
