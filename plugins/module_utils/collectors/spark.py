@@ -6,7 +6,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from ..schedulers.draining import mark_of
+from ..schedulers.marks import mark_of
 
 LINK = "/opt/gpufleet/spark"
 CONF = "/etc/gpufleet/spark"

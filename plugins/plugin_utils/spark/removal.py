@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils.collectors.spark import CONF, LINK
-from ...module_utils.schedulers.draining import mark_of
+from ...module_utils.schedulers.marks import mark_of
 from .. import firewall
 from ..planning import Context, merged
 from .client import COMMANDS, PROFILE

@@ -68,7 +68,6 @@ def test_a_drained_nodemanager_is_stopped_through_cloudera_manager_and_returned(
         tasks = [{"ansible.builtin.include_role": {**role, "tasks_from": file}} for file in ("plan", name)]
         assert play_tasks(site.lab, tasks, hosts="gpu1").ok().changed
 
-    site.lab.run("gpu1", "ln", "-s", "/bin/true", "/usr/local/bin/yarn")
     play_role(site.lab, "cdp_gpu", vars=CONSENT, **ALONE).ok()
     entry("drain")
     assert play_role(site.lab, "cdp_gpu", vars=CONSENT, **ALONE).ok().changed == 0
