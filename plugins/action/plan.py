@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from ..module_utils._report import Change, Problem, Refusal, result
@@ -22,16 +23,22 @@ class ActionModule(FleetAction):
         "role": {"type": "str", "required": True},
         "verify": {"type": "bool", "default": False},
         "ahead": {"type": "bool", "default": False},
+        "place": {"type": "bool", "default": False},
     }
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         role = arguments["role"]
-        plan: Plan = required_planner(role).plan(self.context(role))
+        context = self.context(role)
+        if arguments["place"]:  # Draining needs only the host's place in its cluster, whatever state its GPUs are in.
+            context = replace(context, settings={**context.settings, "gpufleet_image_build": True})
+        plan: Plan = required_planner(role).plan(context)
         if arguments["verify"] and plan.changes:
             raise Refusal(*map(_not_converged, plan.changes))
 
         acts = bool(plan.changes) and not self._task.check_mode
-        if arguments["ahead"]:  # Only a part of the plan follows, so its changes are not reported as made.
+        if (
+            arguments["ahead"] or arguments["place"]
+        ):  # Only a part of the plan follows, so its changes are not reported as made.
             return {**plan.values, "act": acts}
         # What is pending or amiss before the work may not be so after it; the verifying plan reports that.
         pending, warnings = ([], []) if acts else (plan.pending, plan.warnings)

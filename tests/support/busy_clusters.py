@@ -107,10 +107,10 @@ END
         ]
 
     def drain_by_hand(self, name):
-        self.lab.run(name, "condor_drain", name)
+        self.lab.run(name, "condor_drain", f"slot1@{name}")
 
     def return_by_hand(self, name):
-        self.lab.run(name, "condor_drain", "-cancel", name)
+        self.lab.run(name, "condor_drain", "-cancel", f"slot1@{name}")
 
 
 class Spark(Cluster):
@@ -131,8 +131,9 @@ for _ in range(8):
 END
     quick='-XX:TieredStopAtLevel=1 -XX:+UseSerialGC'
     while [ -e go ]; do
-        spark-submit --executor-cores 1 --total-executor-cores 3 --executor-memory 512m --driver-java-options "$quick" \\
-            --conf spark.executor.extraJavaOptions="$quick" --conf spark.task.maxFailures=1 app.py || echo "APP FAILED"
+        spark-submit --executor-cores 1 --total-executor-cores 3 --executor-memory 512m \\
+            --driver-java-options "$quick" --conf spark.executor.extraJavaOptions="$quick" \\
+            --conf spark.task.maxFailures=1 app.py || echo "APP FAILED"
     done
     """
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import _kernels, _nvidia_smi
 from .._report import Refusal
-from ..schedulers.draining import mark_of
+from ..schedulers.marks import mark_of
 
 
 def devices_cgroup(root: str) -> "str | None":

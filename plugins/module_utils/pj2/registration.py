@@ -8,7 +8,7 @@ from .. import _files
 from .._report import Change, Pending, Problem, Refusal, result
 from .._service import ROOT_FILE
 from ..schedulers import pj2
-from ..schedulers.draining import mark_of
+from ..schedulers.marks import mark_of
 from .host import CLUSTER_FILE, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, read_json
 from .launcher import Identity, Launcher, eventually
 

@@ -15,8 +15,7 @@ from .._report import Change, Problem, Refusal, result
 from .._systemd import UNITS, Systemd
 from . import marks
 from .common import Node
-from .marks import Mark
-from .marks import mark_of as mark_of
+from .marks import Mark, mark_of
 
 ARGUMENTS = {
     "state": {"choices": ["drained", "serving"], "required": True},

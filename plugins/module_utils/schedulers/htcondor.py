@@ -139,7 +139,7 @@ class Machine(Control):
         def drained() -> bool:
             ad = self._ad()
             if ad and ad["State"] != "Drained":
-                self._module.run_command(["condor_drain", ad["Machine"]])
+                self._module.run_command(["condor_drain", ad["Name"]])
             return bool(ad and ad["State"] == "Drained")
 
         if how == "drained":

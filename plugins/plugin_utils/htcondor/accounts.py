@@ -8,7 +8,6 @@ from itertools import count
 from typing import Any
 
 from ...module_utils._report import Problem, Refusal
-from ...module_utils.schedulers.htcondor import PROOF_USER as PROOF_USER
 from ..planning import Settings
 from .pool import Pool
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils._report import Change, Problem, Refusal
 from ...module_utils.pj2.host import LAUNCHER, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, USER
-from ...module_utils.schedulers.draining import mark_of
+from ...module_utils.schedulers.marks import mark_of
 from .. import units
 from ..pj2.daemons import HARDENING, is_set_up, leaves, settings_on
 from ..planning import Context, Needs, Plan, Settings

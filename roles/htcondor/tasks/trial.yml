@@ -1,5 +1,8 @@
 ---
-# An entry point, for a drained machine: run `plan.yml` first.
+# An entry point, for a drained machine.
+- name: Count the usable GPUs
+  ansible.builtin.import_tasks: plan.yml
+
 - name: Start the machine for gpufleet's job alone
   gpufleet.cluster.htcondor_drain:
     name: "{{ inventory_hostname }}"
@@ -8,9 +11,8 @@
 
 - name: Wait for the machine to offer its GPUs
   gpufleet.cluster.htcondor_info:
-    gpus: "{{ __htcondor.offer }}"
+    gpus: "{{ {inventory_hostname: __htcondor.gpu_count} }}"
     seconds: "{{ htcondor_timeout }}"
-  when: __htcondor.offer | length > 0
 
 - name: Run a job on the machine
   gpufleet.cluster.htcondor_proof:

@@ -13,4 +13,5 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: spark
+    place: "{{ __gpufleet_upgrading | default(false) }}"
   register: __spark

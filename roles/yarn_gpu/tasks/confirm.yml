@@ -6,4 +6,4 @@
     apply:
       delegate_to: "{{ yarn_gpu_client_host }}"
       throttle: 1
-  when: yarn_gpu_offer_gpus | bool and __yarn_gpu_can_submit | default(false)
+  when: yarn_gpu_offer_gpus | gpufleet.cluster.flag and __yarn_gpu_can_submit | default(false)

@@ -12,6 +12,11 @@ from .manager import Manager
 from .server import PASSWORD, USER, certificate, serve
 
 STANDINS = Path(__file__).parents[1]
+RMADMIN = """#!/usr/bin/python3
+import ssl, sys, urllib.request as web
+opener = web.build_opener(web.ProxyHandler({{}}), web.HTTPSHandler(context=ssl._create_unverified_context()))
+opener.open("{url}/rmadmin/" + "/".join(sys.argv[-2:]))
+"""
 GPUS = {"cpu1": 0, "gpu1": 2, "gpu2": 1}
 
 
@@ -43,6 +48,8 @@ def managing(lab, manager, folder, names):
         for name in names:
             for file, data in files.items():
                 lab.run(name, "install", "-D", "-m", "644", "/dev/stdin", f"/etc/hadoop/conf/{file}", stdin=data)
+            command = RMADMIN.format(url=server.url).encode()
+            lab.run(name, "install", "-m", "755", "/dev/stdin", "/usr/local/bin/yarn", stdin=command)
         (secret := folder / "password").write_text(PASSWORD)
         password = f"{{{{ lookup('ansible.builtin.file', '{secret}') }}}}"
         lab.vars.update(cdp_gpu_url=server.url, cdp_gpu_username=USER, cdp_gpu_password=password, cdp_gpu_ca_bundle=pem)

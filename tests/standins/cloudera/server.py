@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import ssl
 import threading
 import time
@@ -14,15 +15,20 @@ USER, PASSWORD = "admin", "s3cret {{ pässword"
 LOGIN = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
 
 
-def _amounts(cores, gpus):
-    amounts = {"memory-mb": cores * 4096, "vcores": cores, "yarn.io/gpu": gpus}
+def _amounts(mib, cores, gpus):
+    amounts = {"memory-mb": mib, "vcores": cores, "yarn.io/gpu": gpus}
     return {"resourceInformations": {"resourceInformation": [{"name": k, "value": v} for k, v in amounts.items()]}}
 
 
-def yarn_nodes(manager):
+def yarn_nodes(manager, resized):
     """The parts of /ws/v1/cluster/nodes that are read. tests/integration/yarn reads a real one."""
     nodes = [
-        {"id": f"{name}:8041", "nodeHostName": name, "state": "RUNNING", "totalResource": _amounts(12, gpus)}
+        {
+            "id": f"{name}:8041",
+            "nodeHostName": name,
+            "state": "RUNNING",
+            "totalResource": _amounts(resized.get(name, 49152), 12, gpus),
+        }
         for name, gpus in manager.offered().items()
     ]
     return {"nodes": {"node": nodes}}
@@ -46,8 +52,13 @@ class Handler(BaseHTTPRequestHandler):
         time.sleep(server.latency)
         if server.redirect:
             self._reply(302, Location=server.redirect + self.path)
+        elif resize := re.fullmatch(r"/rmadmin/(.+):8041/.*memory-mb=(\d+)Mi.*", self.path):
+            server.resized[resize[1]] = int(resize[2])
+            self._reply(200)
         elif self.path.startswith("/ws/v1/cluster/"):
-            page = yarn_nodes(server.manager) if "/nodes" in self.path else {"apps": None}
+            # A NodeManager registers with its full size again when it starts.
+            server.resized = {name: mib for name, mib in server.resized.items() if name in server.manager.offered()}
+            page = yarn_nodes(server.manager, server.resized) if "/nodes" in self.path else {"apps": None}
             self._reply(200, json.dumps(page).encode())
         elif not self.path.startswith(server.base + "/"):
             self._reply(200, b"<html>Welcome</html>")
@@ -82,7 +93,7 @@ def serve(manager, address="127.0.0.1", pem=None, base="/api", redirect=None, la
     """With `redirect`, every request is sent on to that address."""
     with Server((address, 0), Handler) as server:
         server.manager, server.base, server.redirect, server.latency = manager, base, redirect, latency
-        server.seen, server.sessions = [], 0
+        server.seen, server.sessions, server.resized = [], 0, {}
         if pem:
             tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             tls.load_cert_chain(pem, pem.with_suffix(".key"))

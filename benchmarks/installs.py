@@ -1,0 +1,86 @@
+"""First installs: the overlap of a slow CUDA download with the driver's build, and one more node for a cluster."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from urllib.request import ProxyHandler, build_opener
+
+from timing import Row, building, seconds
+
+# isort: split
+from gpufleet.lab import Lab, Node
+from standins.cloudera.lab import stand_in
+from standins.cuda_runfile.build import REAL, runfile
+from standins.file_server import serve
+from support import rollouts
+
+BUILD_SECONDS, DOWNLOAD_SECONDS = 45, 60
+# The stand-in packages are empty, so the one with the module's source sleeps where DKMS would compile.
+SLOW_BUILD = f"""cd /usr/local/sbin; rm standin-machine
+cat >standin-machine <<'END'
+#!/bin/sh
+[ $1 != source ] || sleep {BUILD_SECONDS}
+exec /opt/standin/source/machine.py "$@"
+END
+chmod +x standin-machine"""
+CLUSTER = 8
+
+
+def overlap() -> Iterator[Row]:
+    path, checksum = runfile()
+    nodes = [Node(name, ["gpu"]) for name in ("parts", "ansible-playbook", "gpufleet")]
+    settings = {**rollouts.SETTINGS, "gpufleet_download_dir": "/var/tmp", "gpufleet_keep_downloads": False}
+    with (
+        Lab("bench-overlap", nodes, vars=settings) as lab,
+        serve({path.name: path.read_bytes()}, lab.gateway) as server,
+    ):
+        url = f"{server.url}/{path.name}"
+        rollouts.pin(lab, gpufleet_catalogue={"cuda": [{"version": REAL, "url": url, "checksum": checksum}]})
+        stand_in(lab, "driver_repo")
+        for node in nodes:
+            lab.run(node.name, "sh", "-ec", SLOW_BUILD)
+
+        alone = building(lab.inventory, "--limit=parts")["ansible-playbook"]
+        driver = seconds(alone)
+        rollouts.pin(lab, cuda_version=REAL)
+        toolkit = seconds(alone) - seconds(alone)  # Less a run that finds nothing to do.
+        server.seconds_per_mib = DOWNLOAD_SECONDS / (path.stat().st_size / 2**20)
+        began = time.perf_counter()
+        build_opener(ProxyHandler({})).open(url).read()
+        download = time.perf_counter() - began
+        parts = {"the driver alone": driver, "the download alone": download, "the toolkit's install": toolkit}
+        yield from (Row(f"First install: {what}", taken, "s") for what, taken in parts.items())
+
+        for interface in ("ansible-playbook", "gpufleet"):
+            whole = seconds(building(lab.inventory, f"--limit={interface}")[interface])
+            what = f"First install less the toolkit's, {interface}"
+            yield Row(what, (whole - toolkit) / max(driver, download), "times", 1.2)
+
+
+def one_more() -> Iterator[Row]:
+    """A Spark worker. Its own install is that of a cluster in which it is the only node."""
+    settings = {"spark_daemon_memory": "256m"}
+    nodes = [Node("head", ["spark_master"]), *(Node(f"n{number}", ["spark_worker"]) for number in range(1, CLUSTER))]
+    with Lab("bench-add", nodes, vars=settings) as lab:
+        seconds(building(lab.inventory)["ansible-playbook"])
+        with Lab("bench-alone", [Node("alone", ["spark_master", "spark_worker"])], vars=settings) as single:
+            own = seconds(building(single.inventory)["ansible-playbook"])
+        yield Row("One node's own install", own, "s")
+
+        def daemons() -> list[str]:
+            return [
+                lab.run(node.name, "systemctl", "show", "-P", "MainPID", "gpufleet-spark-*r.service") for node in nodes
+            ]
+
+        before = daemons()
+        for interface in ("ansible-playbook", "gpufleet"):
+            for limited in (True, False):
+                lab.add(Node(name := f"{interface}-{limited}".lower(), ["spark_worker"]))
+                taken = seconds(building(lab.inventory, *[f"--limit={name}"] * limited)[interface])
+                what = f"Adding a node to {CLUSTER}{' with --limit' * limited}, {interface}"
+                yield Row(what, taken / own, "times", 1.3)
+                lab.stop(name)
+                lab.nodes[-1] = Node(name, address=lab.address(name), in_inventory=False)
+                lab.save()
+        yield Row("Daemons restarted elsewhere", sum(map(str.__ne__, before, daemons())), "", 0)
