@@ -26,7 +26,7 @@ def _extract(module: Any, archive: str, folder: str) -> None:
         return
     tar = ["tar", "--extract", "--no-same-owner", "--no-same-permissions", "--file", archive, "--directory", folder]
     status, _, said = module.run_command(tar, environ_update={"LC_ALL": "C"})
-    if "No space left" in said:
+    if "No space left" in said or "Wrote only" in said:
         raise no_space(folder)
     if status != 0:
         raise _unusable(module.params["name"], f"cannot be unpacked: {said.strip()[-500:]}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -27,12 +28,13 @@ def manage_packages(
     if not names and not system["unfinished_packages"]:
         return {"changed": False}
     seconds = action.settings()["gpufleet_package_lock_seconds"]
-    prepared = action.module("gpufleet.cluster.package_database", seconds=seconds)
+    download = list(names) if system["family"] == "debian" and state != "absent" else []
+    prepared = action.module("gpufleet.cluster.package_database", seconds=seconds, download=download)
     if prepared.get("failed") or not names:
         return prepared
 
     if system["family"] == "debian":
-        manager, usual = "apt", {"install_recommends": False, "update_cache": state != "absent"}
+        manager, usual = "apt", {"install_recommends": False}
     elif system["family"] == "el" and system["major"] == 7:
         manager, usual = "yum", {}
     else:
@@ -47,4 +49,5 @@ def manage_packages(
     said = str(outcome.get("stderr") or outcome.get("module_stderr") or outcome.get("msg", ""))
     if "No space left" in outcome.get("stdout", ""):  # apt passes dpkg's complaints to its own standard output.
         said = f"{outcome['stdout']}{said}"
+    said = f"{said}\n{prepared.get('complaints', '')}" if re.search("No package match|no available", said) else said
     return result(problems=[diagnose(f"{manager} could not make {', '.join(names)} {state}", said)])

@@ -19,7 +19,7 @@ class Handler(BaseHTTPRequestHandler):
         if data is None or isinstance(fault, int):
             self.send_error(fault or 404)
             return
-        if fault == "stall":
+        if fault == "stall" or (server.stalls_on and self.path.endswith(server.stalls_on)):
             server.closing.wait()
             return
         start = int(self.headers["Range"][6:-1]) if server.ranges is True and self.headers["Range"] else 0
@@ -44,11 +44,11 @@ def serve(files, address="127.0.0.1", tls=None):
     """Serve `files` (name -> bytes). Each request takes the next of `.faults`.
 
     That is None, a status, "stall" (silence), "cut" (half, then the end) or "freeze" (half, then silence).
-    `.ranges` says whether it can resume; with "claimed", it only says so.
+    `.ranges` says whether it can resume; with "claimed", it only says so. `.stalls_on` is a suffix of paths.
     """
     with ThreadingHTTPServer((address, 0), Handler) as server:
         server.files, server.faults, server.requests, server.ranges = files, [], [], True
-        server.closing, server.seconds_per_mib = threading.Event(), 0
+        server.closing, server.seconds_per_mib, server.stalls_on = threading.Event(), 0, None
         server.handle_error = lambda *arguments: None
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)

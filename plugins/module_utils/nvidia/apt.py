@@ -6,10 +6,13 @@ import shutil
 from glob import glob
 from typing import Any, Iterator, Mapping, Sequence
 
-from .._commands import attempt, ending
+from .._commands import attempt
 from .._download import from_urls
 from .._kernels import read
+from .._report import Refusal
 from ..packaging.dpkg import APT_OPTIONS
+from ..packaging.failures import diagnose
+from ..packaging.fetching import fetch, refresh
 from . import installed
 from .apt_sources import stanzas, successor, wanted_in, with_components
 from .locks import preferences
@@ -65,9 +68,7 @@ class Apt(Manager):
             f"Dir::Cache::pkgcache={self.folder}/pkgcache.bin",
             f"Dir::Cache::srcpkgcache={self.folder}/srcpkgcache.bin",
         )
-        # One broken source fails the update, though the others may hold all that is wanted.
-        said = attempt(self.module, self._apt("update"))[1]
-        self.complaints = ending("\n".join(re.findall(r"^(?:E: |W: (?:Failed|GPG)).*", said, re.M)))
+        self.complaints = refresh(self._apt("update"))
 
     def _keyring(self, url: str) -> str:
         """NVIDIA's key differs between repositories, but each has it in a package of the same name."""
@@ -131,7 +132,10 @@ class Apt(Manager):
         return _forecast(self.run(self._install(transaction, *flags)))
 
     def download(self, transaction: Mapping[str, Any]) -> None:
-        self.run(self._install(transaction, "--download-only", "--ignore-hold", "--allow-change-held-packages"))
+        flags = ("--download-only", "--ignore-hold", "--allow-change-held-packages")
+        status, said = fetch(self._install(transaction, *flags))
+        if status != 0:
+            raise Refusal(diagnose("apt could not download the driver", said))
 
     def commit(self, transaction: Mapping[str, Any]) -> None:
         """Only the driver's holds are lifted, so apt itself refuses to move any other held package."""

@@ -34,13 +34,3 @@ def configure_pending(module: Any) -> None:
     """All that can be finished without an archive. apt does nothing until this has been done."""
     if unfinished():
         attempt(module, ["dpkg", *KEEP_CONFIGURATION, "--configure", "--pending"])
-
-
-def repair(module: Any) -> str:
-    """Also fetch what was half unpacked, or never arrived. Nothing is removed. Gives apt's last words."""
-    configure_pending(module)
-    if not unfinished():
-        return ""
-    apt = ["apt-get", "--quiet", "--yes", *(f"-o{option}" for option in APT_OPTIONS)]
-    attempt(module, [*apt, "update"])
-    return attempt(module, [*apt, "--fix-broken", "--no-remove", "install"])[1]

@@ -30,6 +30,7 @@ _OTHER = "Check the host's package sources and free disk space, and that no othe
 def diagnose(what: str, said: str) -> Problem:
     """`what` is such as "apt-get failed"."""
     for pattern, problem in _CAUSES:
-        if re.search(pattern, said):
-            return problem._replace(cause=f"{what}, because {problem.cause}: {ending(said)}\n")
+        found = re.search(rf"^.*(?:{pattern}).*", said, re.M)
+        if found:
+            return problem._replace(cause=f"{what}, because {problem.cause}: {ending(found.group())}\n")
     return Problem("package_manager", f"{what}: {ending(said)}\n", _OTHER)

@@ -121,4 +121,4 @@ class Cluster:
         known = self._known_to_tracker
         is_news = not joining.items() <= known.items() or any(host in known for host in self.leaving)
         outside = sorted((host for host in self.hosts if host not in inside), key=self.tracker.__eq__)
-        return {"joining": joining, "leaving": self.leaving, "to_tell": outside if is_news else []}
+        return {"joining": joining, "leaving": self.leaving, "is_news": is_news, "to_tell": outside if is_news else []}

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._checksum import parse_checksum
-from ...module_utils._download import without_credentials
+from ...module_utils._commands import without_credentials
 from ...module_utils._report import Problem, Refusal
 from ..planning import Context, Survey
 

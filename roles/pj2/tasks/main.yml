@@ -24,14 +24,18 @@
     file: "{{ 'remove.yml' if pj2_state == 'absent' else 'install.yml' }}"
   when: __pj2.act or pj2_state == 'absent'
 
-- name: Tell hosts outside the play who has joined or left  # noqa: run-once[task] All plans hold the same news.
+- name: Tell hosts outside the play who has joined or left  # noqa: run-once[task] ignore-errors All plans hold the same news.
   gpufleet.cluster.pj2_admit:
     joining: "{{ __pj2.joining }}"
     leaving: "{{ __pj2.leaving }}"
   delegate_to: "{{ item }}"
-  loop: "{{ __pj2.to_tell }}"
+  vars:
+    __pj2_failed: "{{ ansible_play_hosts_all | difference(ansible_play_hosts + __pj2.to_tell) }}"  # They still serve jobs.
+  loop: "{{ (__pj2_failed if __pj2.is_news | default(false) else []) + __pj2.to_tell }}"
   run_once: true
   ignore_unreachable: true
+  ignore_errors: true  # Otherwise run_once ends the play at an unreachable host, even an ignored one.
+  failed_when: false  # One that cannot be told learns it in its own next run.
 
 - name: Switch to the build, and install the pj2 command and the firewall
   gpufleet.cluster.service:

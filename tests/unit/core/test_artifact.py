@@ -134,3 +134,10 @@ def test_checksums_are_read_as_publishers_write_them(text):
 def test_a_partial_checksum_is_refused(text):
     with pytest.raises(Refusal, match="not a whole"):
         parse_checksum(text)
+
+
+def test_a_server_that_only_claims_to_resume_is_not_asked_again_and_again(server, artifact):
+    server.ranges = "claimed"
+    with pytest.raises(_download.Unfinished):
+        artifact(f"{server.url}/big.bin", seconds=-1).obtain()
+    assert artifact(f"{server.url}/big.bin", seconds=-1).obtain().digest == SHA256

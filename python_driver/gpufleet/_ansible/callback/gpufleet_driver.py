@@ -58,7 +58,8 @@ class CallbackModule(CallbackBase):
         self._finish(result, "ok" if ignore_errors else "failed")
 
     def v2_runner_on_unreachable(self, result: Any) -> None:
-        self._finish(result, "unreachable")
+        task = result.task if hasattr(result, "task") else result._task
+        self._finish(result, "ok" if task.ignore_unreachable is True else "unreachable")
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
         wire.send("end", rescued={host: count for host, count in stats.rescued.items() if count})
