@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from ipaddress import IPv4Network
 from typing import Any
+from urllib.parse import quote
 
 from ...module_utils._files import MARK
 from ...module_utils._report import Problem, Refusal
-from ...module_utils.collectors.htcondor import WORK
+from ...module_utils.collectors.htcondor import ANY_TIME, WORK
 from ...module_utils.htcondor.tokens import TRUST_DOMAIN
 from ...module_utils.schedulers.htcondor import UNIT
 from ..network import address_of
@@ -17,7 +19,6 @@ from ..properties import as_text
 from .pool import Pool
 
 AT_START = "/etc/condor/config.d/50-gpufleet-start.conf"
-ANY_TIME = "/etc/condor/config.d/60-gpufleet.conf"
 TOKEN = "/etc/condor/tokens.d/gpufleet"
 REREAD_UNIT = "gpufleet-htcondor-reread.service"
 
@@ -75,6 +76,27 @@ def _at_start(pool: Pool) -> list[str]:
     ]
 
 
+def _readers(pool: Pool) -> list[str]:
+    """By HTCondor's default anybody may read the queue, with each job's arguments and environment.
+
+    Users have no token, so the manager and the submit hosts know them by their hosts' addresses. The lines are also
+    the record of those hosts, so that one which is outside a run stays.
+    """
+    lines = [
+        "ALLOW_READ = *@$(TRUST_DOMAIN) *@$(UID_DOMAIN)",
+        "DENY_WRITE = CONDOR_ANONYMOUS_USER*/* unauthenticated@*",  # Whoever may write may read.
+    ]
+    if pool.kinds == ["execute"]:
+        return lines
+    members = dict(pool.context.survey["htcondor"]["members"])
+    members |= {host: None if "htcondor" in s["leaving"] else s["address"] for host, s in pool.surveys.items()}
+    for host in sorted(filter(members.get, members)):
+        # HTCondor 23.9 takes a single address, with /32 or without, to match every address.
+        pair = IPv4Network(f"{members[host]}/31", strict=False)
+        lines += [f"# {quote(host, safe='')}", f"ALLOW_READ = $(ALLOW_READ) {pair}"]
+    return lines
+
+
 def _any_time(pool: Pool) -> dict[str, Any]:
     settings = pool.context.settings
     ours: dict[str, Any] = {
@@ -84,6 +106,7 @@ def _any_time(pool: Pool) -> dict[str, Any]:
         ours |= MANAGER_PACE
     if "execute" in pool.kinds:
         ours |= {
+            "UPDATE_INTERVAL": 30,  # A manager that has restarted knows no machine until that machine's next update.
             "MTYPE": _text(settings["htcondor_queue"].strip()),
             "GpufleetHost": _text(pool.context.host),
             "STARTD_ATTRS": "$(STARTD_ATTRS) MTYPE GpufleetHost",
@@ -96,7 +119,10 @@ def configuration(pool: Pool, tokens: Mapping[str, str]) -> dict[str, Any]:
     theirs = pool.context.settings["htcondor_settings"]
     early = {name: value for name, value in theirs.items() if READ_AT_START.fullmatch(str(name))}
     late = {name: value for name, value in theirs.items() if name not in early}
-    texts = {AT_START: _at_start(pool) + _lines(early), ANY_TIME: _lines(_any_time(pool)) + _lines(late)}
+    texts = {
+        AT_START: _at_start(pool) + _lines(early),
+        ANY_TIME: _readers(pool) + _lines(_any_time(pool)) + _lines(late),
+    }
     token = tokens["manager" if "manager" in pool.kinds else "-".join(pool.kinds)]
     reread = f"""# {MARK}
 [Unit]

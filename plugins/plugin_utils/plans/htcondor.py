@@ -8,12 +8,11 @@ from typing import Any
 
 from ...module_utils._readiness import readiness
 from ...module_utils._report import Change, Pending, Problem, Refusal
-from ...module_utils._systemd import drop_in_path
-from ...module_utils.collectors.htcondor import EXAMPLE, LAST_FILE, PACKAGE
-from ...module_utils.schedulers.draining import mark_of
-from ...module_utils.schedulers.htcondor import CLOSED, UNIT
+from ...module_utils._systemd import UNITS, drop_in_path
+from ...module_utils.collectors.htcondor import ANY_TIME, EXAMPLE, LAST_FILE, PACKAGE, VENDOR_KEY
+from ...module_utils.schedulers.htcondor import CLOSED, PROOF_USER, UNIT
+from ...module_utils.schedulers.marks import mark_of
 from ..htcondor import accounts, commands, configuration, package
-from ..htcondor.accounts import PROOF_USER
 from ..htcondor.pool import Pool
 from ..planning import Context, Needs, Plan, Settings, merged
 
@@ -54,14 +53,15 @@ def _removal(pool: Pool) -> Plan:
 def _package(pool: Pool, plan: Plan) -> None:
     found, wanted = pool.context.survey["htcondor"], package.wanted_version(pool)
     plan.values["package"] = None
-    if package.is_installed(pool):
+    if package.is_installed(pool) and not found["damaged"]:
         plan.facts["versions"] = {"htcondor": found["version"]}
     elif found["busy"] and not pool.context.settings["gpufleet_restart"]:
         reason = f"HTCondor {wanted} waits for the running jobs. Run again when idle, or set gpufleet_restart=true."
         plan.pending.append(Pending("restart", UNIT, reason))
     else:
-        plan.values["package"] = package.installation(pool)
-        plan.changes.append(Change("htcondor", found["version"], wanted or "installed"))
+        plan.values["package"] = {**package.installation(pool), "reinstall": package.is_installed(pool)}
+        before = f"{found['version']}, incomplete" if found["damaged"] else found["version"]
+        plan.changes.append(Change("htcondor", before, wanted or "installed"))
 
 
 def _users(pool: Pool, plan: Plan) -> None:
@@ -94,16 +94,18 @@ def plan(context: Context) -> Plan:
     executes = "execute" in pool.kinds
     serving = executes and not context.survey["htcondor"]["drained"]
     planned.values |= {"executes": executes, "offer": {context.host: len(pool.gpus(context.host))} if serving else {}}
+    planned.values["gpu_count"] = len(pool.gpus(context.host))
     return planned
 
 
 def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     pool, settings = Pool(context), context.settings
     if settings["htcondor_state"] == "absent":
-        ours = [configuration.AT_START, configuration.ANY_TIME, configuration.TOKEN, CLOSED, mark_of("htcondor")]
+        ours = [configuration.AT_START, ANY_TIME, configuration.TOKEN, CLOSED, mark_of("htcondor")]
+        ours.append(f"{UNITS}/multi-user.target.wants/{UNIT}")  # apt leaves it, leading nowhere.
         return {
             "absent_units": [configuration.REREAD_UNIT],
-            "absent_paths": [*ours, *commands.COMMANDS, *package.FILES, drop_in_path(UNIT)],
+            "absent_paths": [*ours, *commands.COMMANDS, *package.FILES, VENDOR_KEY, drop_in_path(UNIT)],
             "absent_trees": [commands.PACKAGE],
         }
     work = [{"path": f"{settings['htcondor_work_dir']}/{name}", "owner": name} for name in accounts.listed(settings)]

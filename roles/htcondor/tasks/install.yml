@@ -15,6 +15,7 @@
       gpufleet.cluster.packages:
         names: "{{ __htcondor.package.names }}"
         options: "{{ __htcondor.package.options }}"
+        state: "{{ 'reinstalled' if __htcondor.package.reinstall else 'present' }}"
 
 - name: Create the account that runs the closing job
   ansible.builtin.user:

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils.collectors.htcondor import MEMBER
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.htcondor import accounts, configuration, package
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.htcondor.pool import Pool
@@ -81,3 +84,12 @@ def test_a_users_text_stays_one_value():
     assert 'MTYPE = "a\\"$(DOLLAR)(B)"' in files[1]["content"]
     with pytest.raises(Refusal, match="one line"):
         configuration.configuration(pool(survey(), survey(), settings={"A": "1\nALLOW_WRITE = *"}), {"execute": "t"})
+
+
+def test_a_reader_outside_the_run_stays_and_one_that_leaves_goes():
+    known = {"node": "10.0.0.2", "far away": "10.0.0.3"}
+    head, node = survey() | {"leaving": []}, survey() | {"address": "10.0.0.2", "leaving": ["htcondor"]}
+    head["htcondor"]["members"] = known
+    context = replace(pool(node, head).context, host="head", survey=head)
+    text = configuration.configuration(Pool(context), {"manager": "t"})["files"][1]["content"]
+    assert MEMBER.findall(text) == [("far%20away", "10.0.0.2"), ("head", "10.0.0.0")]
