@@ -1,5 +1,6 @@
 """`down`, `stop` and `start`."""
 
+import pytest
 from standins.aws.cloud import MASTER, nodes
 
 
@@ -24,6 +25,19 @@ def test_down_lists_asks_and_leaves_only_bystanders(cloud):
     assert cloud.ok("down", confirm=True).changes == listed
     assert cloud.resources() == bystanders
     assert not cloud.ok("down").changes
+
+
+@pytest.mark.slow
+def test_a_cluster_comes_up_again_after_down(cloud):
+    # One worker, since moto gives a profile only to the first instance of a launch.
+    bare, wanted = cloud.resources(), {"nodes": nodes(count=1, volumes_gb=[10]), "s3_read": ["data"]}
+    cloud.ok("up", **wanted)
+    first = cloud.resources()
+    cloud.ok("down", confirm=True)
+    assert cloud.resources() == bare
+    cloud.ok("up", **wanted)
+    assert len(cloud.resources()) == len(first) and {item.state for item in cloud.instances()} == {"running"}
+    assert not cloud.ok("up", **wanted).changes
 
 
 def test_an_instance_that_joined_through_tags_is_stopped_but_never_destroyed(cloud):

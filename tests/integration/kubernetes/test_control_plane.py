@@ -105,6 +105,24 @@ def test_life_cycle_of_workspaces(cluster, course):
     assert claim["status"]["phase"] == "Bound" and "deletionTimestamp" not in claim["metadata"]
 
 
+@pytest.mark.slow
+def test_a_second_install_finds_the_claim_that_absent_left(cluster, course):
+    def objects():
+        kinds = ("pods", "configmaps", "pvc", "secrets", "services", "serviceaccounts")
+        return {f"{kind}/{name}": item["metadata"]["uid"] for kind in kinds for name, item in course.get(kind).items()}
+
+    cluster.add_volume("spare", "/data/spare")
+    until(lambda: course.get("configmaps"), "the namespace's own ConfigMap")
+    settings, bare = {"users": ["ann"], "claim": "shared", "create_claim": True, "start": True}, objects()
+    course.run(**settings).ok()
+    first = objects()
+    course.run(state="absent", **settings).ok()
+    assert objects() == {**bare, "pvc/shared": first["pvc/shared"]}
+    course.run(**settings).ok()
+    assert objects().keys() == first.keys() and objects()["pvc/shared"] == first["pvc/shared"]
+    assert course.get("pods")["ann-nvhpc-cuda"]["status"]["phase"] == "Running"
+
+
 def test_each_failure_names_its_cause_and_holds_up_nobody_else(cluster, course):
     cluster.create("ResourceQuota", "gpus", course.name, spec={"hard": {"requests.nvidia.com/gpu": "8"}})
     for name, fields in (("shared", {}), ("lost", {"storageClassName": "no-such-class"})):

@@ -1,0 +1,7 @@
+---
+- name: Offer GPUs to a YARN that has no Spark
+  hosts: yarn_nodemanager
+  gather_facts: false
+  become: true
+  roles:
+    - gpufleet.cluster.yarn_gpu
