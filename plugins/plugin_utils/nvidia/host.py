@@ -19,6 +19,10 @@ NOTES = "nvidia_run"
 
 # Their NVSwitches are not on the PCI bus, and are managed over InfiniBand.
 NVLINK5_GPUS = ("2901", "3182")
+# Packages that hold one flavour of the kernel module, or that depend on one.
+FLAVORED = re.compile(
+    r"kmod-nvidia|-dkms(-\d+.*|-open)?$|kernel-(source|open)|headless|^nvidia-(open|driver-\d)|^cuda-dr"
+)
 
 
 class Wanted(NamedTuple):
@@ -82,7 +86,9 @@ class Host:
         modules = [*map(self.module, self.kernels), self.gpus["loaded"] if self.works else None]
         known = (module["flavor"] for module in modules if module and module["version"] == self.version)
         by_name = "open" if any(re.search(r"-open\b", name) for name in self.packages) else "proprietary"
-        return next(filter(None, known), by_name if self.packaged else None)
+        # An interrupted install may have brought only packages that both flavours share.
+        named = self.packaged and (by_name == "open" or any(map(FLAVORED.search, self.packages)))
+        return next(filter(None, known), by_name if named else None)
 
     @cached_property
     def reboot(self) -> Pending | None:

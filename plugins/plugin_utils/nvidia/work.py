@@ -11,14 +11,10 @@ from ...module_utils._report import Change, Problem, Refusal
 from ...module_utils.nvidia.names import FABRIC_MANAGER, is_core, missing_followers, must_match, upstream
 from ...module_utils.nvidia.system import FABRIC_MANAGER as FABRIC_DAEMON
 from . import layouts, runfile
-from .host import Host, Wanted
+from .host import FLAVORED, Host, Wanted
 
 LOCK_PLUGINS = {"dnf": "python3-dnf-plugin-versionlock", "yum": "yum-plugin-versionlock"}
 NVLINK5_TOOLS = ["nvlsm", "infiniband-diags"]
-# Packages that hold one flavour of the kernel module, or that depend on one.
-_FLAVORED = re.compile(
-    r"kmod-nvidia|-dkms(-\d+.*|-open)?$|kernel-(source|open)|headless|^nvidia-(open|driver-\d)|^cuda-dr"
-)
 _PACKAGE_NAME = re.compile(r"[A-Za-z0-9]([\w.+-]|\{\})*(?<!-)")
 
 
@@ -206,7 +202,7 @@ class Work:
 
         def leaves(name: str, at: str) -> bool:
             orphan = must_match(name, at) and upstream(at) != version and name.partition(":")[0] not in builds
-            return orphan or (reflavored and bool(_FLAVORED.search(name)))
+            return orphan or (reflavored and bool(FLAVORED.search(name)))
 
         builds = self.shelf.at(version)
         affected = {name: at for name, at in host.packages.items() if self.driver or FABRIC_MANAGER.match(name)}

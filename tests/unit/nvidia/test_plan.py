@@ -168,3 +168,12 @@ def test_each_rpm_system_gets_its_repositories(host, folder, names):
     assert set(added) == names
     assert added["nvidia"]["baseurl"] == f"https://mirror.example.org/nvidia/{folder}"
     assert not request("inspect", host, add_repositories=False)["repositories"]["rpm"]
+
+
+@pytest.mark.parametrize(
+    ("arrived", "flavor"),
+    [("firmware_nvidia_gsp", "open"), ("libcuda1", "open"), ("nvidia_kernel_dkms", "proprietary")],
+)
+def test_an_interrupted_install_keeps_a_flavour_only_if_it_had_chosen_one(arrived, flavor):
+    begun = packages(**{arrived: f"{VERSION}-1"}), {"nvidia_driver": {"version": VERSION}}
+    assert plan(*begun, offer()).changes[0].after == f"{VERSION} {flavor}"
