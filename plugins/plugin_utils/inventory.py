@@ -1,4 +1,4 @@
-"""What Ansible would misread in an INI inventory without a word."""
+"""What Ansible would misread in an inventory without a word."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..module_utils._report import Problem
+from . import layout
 
 BYTE_ORDER_MARK = "\ufeff"
 
@@ -25,8 +26,12 @@ def _as_list(value: Any) -> Any:
 
 
 def misread_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
-    """A byte order mark becomes part of the name on the first line, so the real host lacks that line's variables."""
+    ours = {name for target in layout.targets(["all"]).values() for name in target["groups"]}
     for host in groups["all"]:
+        if host in ours and set(groups.get(host, ())) - {host}:
+            cause = f"A host is named {host}, so Ansible would run on it in place of the group {host}."
+            yield Problem("inventory_host_name", cause, "Rename the host. ansible_host can keep its address.")
+        # The mark joins the name on an INI file's first line, so the real host lacks that line's variables.
         if host.startswith(BYTE_ORDER_MARK) and host != BYTE_ORDER_MARK:
             cause = f"The inventory starts with a byte order mark, which Ansible takes as part of the name {host[1:]}."
             yield Problem("inventory_unreadable", cause, "Save it as plain UTF-8.")

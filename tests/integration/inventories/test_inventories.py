@@ -25,7 +25,6 @@ FURTHER = {
     "numbers for names": Spelling(names=("1.10", "10.0.0.300")),
     "words of Python": Spelling(names=("None", "items")),
     "names that differ in case": Spelling(names=("Node.Example.test", "node.example.test")),
-    "names of groups": Spelling(names=("spark_worker", "gpu")),
     "paths and patterns": Spelling(names=("../.head", 'a*b\\"c')),
     "long names": Spelling(names=(".".join(["a" * 63] * 3 + ["b" * 61]), "节点" * 20)),
 }
@@ -109,6 +108,15 @@ def test_an_ini_file_with_a_byte_order_mark_is_refused(first_line, ansible_says,
     assert run.rc != 0 and ansible_says in run.output and set(run.stats) <= {"localhost"}
     done = gpufleet("plan", "-i", inventory)
     assert done.returncode == 2 and "byte order mark" in done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_a_host_that_hides_a_group_is_refused(write):
+    inventory = write(Spelling(names=("gpu", "node")))
+    for playbook in ("site.yml", "playbooks/check.yml"):
+        run = play(inventory, playbook, "--check")
+        assert run.rc != 0 and run.codes == {"inventory_host_name"} and not run.changed
+    assert gpufleet("plan", "-i", inventory).returncode == 2
 
 
 @pytest.mark.slow

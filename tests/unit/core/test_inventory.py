@@ -40,6 +40,11 @@ def test_a_byte_order_mark_is_refused_only_where_it_changes_a_name():
     assert not list(misread_hosts({"all": ["\ufeff", "a"]}))
 
 
+def test_a_host_is_refused_only_where_it_hides_one_of_our_groups():
+    assert [problem.code for problem in misread_hosts({"all": ["gpu", "a"], "gpu": ["a"]})] == ["inventory_host_name"]
+    assert not list(misread_hosts({"all": ["gpu", "web", "a"], "gpu": ["gpu"], "web": ["a"]}))
+
+
 def test_any_host_name_has_a_record(tmp_path):
     names = sorted(["a", "A", "..", "../a", "a.json", "%41", "a" * 240, "a" * 253, "节点" * 100])
     for name in names:
