@@ -2,7 +2,8 @@
 # Read-only: checks every GPU's health and runs a kernel on the idle ones, in one remote call per host.
 - name: Check the inventory
   # No host unless there is something to refuse, as even a local task takes time. `all` is for runs with --limit.
-  hosts: "{{ '!all' if groups['gpu'] | default([]) else 'localhost:all' }}"
+  # A host may hide the group by its name, or have a byte order mark in it.
+  hosts: "{{ '!all' if groups['gpu'] | default([]) and not groups['all'] | select('match', 'gpu$|\ufeff') | list else 'localhost:all' }}"
   gather_facts: false
   tasks:
     - name: Require GPU hosts  # noqa: run-once[task] This play uses the linear strategy.

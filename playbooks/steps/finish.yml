@@ -6,13 +6,14 @@
   become: true
   tags: [always]
   tasks:
-    - name: Unlock the hosts that failed  # noqa: run-once[task] These plays use the linear strategy.
+    - name: Unlock the hosts that failed  # noqa: run-once[task] ignore-errors These plays use the linear strategy.
       gpufleet.cluster.lock:
         state: released
       delegate_to: "{{ item }}"
       loop: "{{ ansible_play_hosts_all | difference(ansible_play_hosts) }}"
       run_once: true
       ignore_unreachable: true
+      ignore_errors: true  # Or `run_once` would end the play for all at one host that is down.
       failed_when: false
       when: ansible_play_hosts_all | length > ansible_play_hosts | length
 

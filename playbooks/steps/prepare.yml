@@ -19,13 +19,14 @@
       gpufleet.cluster.survey:
         targets: "{{ __gpufleet_targets }}"
 
-    - name: Survey some peers outside the limit  # noqa: run-once[task] These plays use the linear strategy.
+    - name: Survey some peers outside the limit  # noqa: run-once[task] ignore-errors These plays use the linear strategy.
       gpufleet.cluster.survey:
         targets: "{{ __gpufleet_targets }}"
       delegate_to: "{{ item }}"
       loop: "{{ query('gpufleet.cluster.hosts', __gpufleet_targets, outside=true) }}"
       run_once: true
       ignore_unreachable: true
+      ignore_errors: true  # Or `run_once` would end the play for all at one host that is down.
       failed_when: false
 
     - name: Resolve versions

@@ -34,7 +34,6 @@ def lab(make_lab):
         miniature.equip(lab, "worker")
         offer(lab, "12.4.1", "13.0.2", nodes=["worker"])
         play(lab, "site.yml", "--skip-tags=prove").ok()
-        (lab.folder / "built").touch()
     return lab
 
 
@@ -42,8 +41,8 @@ def versions(lab):
     """The Java that each host's daemons run on, and the worker's CUDA."""
 
     def java(name, daemon):
-        script = f"/proc/$(systemctl show -P MainPID gpufleet-{daemon})/exe"
-        return lab.run(name, "sh", "-c", f"$(readlink {script}) --version").split()[1][:2]
+        script = f"/proc/$(systemctl show -P MainPID gpufleet-{daemon})/cmdline"
+        return lab.run(name, "sh", "-c", f"$(head -zn1 {script}) --version").split()[1][:2]
 
     cuda = lab.run("worker", "/usr/local/cuda/bin/nvcc", "--version").partition("release ")[2][:4]
     return {name: {java(name, daemon) for daemon in daemons} for name, daemons in DAEMONS.items()}, cuda
@@ -51,11 +50,13 @@ def versions(lab):
 
 def test_a_jdk_on_which_the_job_fails_is_taken_back_with_cuda(lab):
     assert versions(lab) == BEFORE
-    # Only Java 21 has dropped this option, so the former JDK still passes.
-    defaults = "/opt/gpufleet/spark/conf/java-opts /etc/gpufleet/spark/java-opts"
-    lab.run("worker", "sh", "-c", f"echo -XX:-UseBiasedLocking | tee {defaults}")
+    # Java 21 has dropped this module, so the former JDK still passes.
+    defaults = "/etc/gpufleet/spark/spark-defaults.conf"
+    lab.run(
+        "worker", "sh", "-c", f"echo spark.driver.defaultJavaOptions --add-modules=jdk.incubator.foreign >>{defaults}"
+    )
     failed = play(lab, UPGRADE, vars={**jdk21(), "cuda_version": "13.0.2"})
-    lab.run("worker", "sh", "-c", f"rm {defaults}")
+    lab.run("worker", "sed", "-i", "/incubator/d", defaults)
     assert codes(failed) == {"worker": {"proof_failed", "rolled_back"}}, failed.output
     assert versions(lab) == BEFORE and not traces(lab)
     assert play(lab, "site.yml", "--check").ok().changed == 0
