@@ -18,8 +18,8 @@ from ..schedulers.draining import Control, UnitControl
 from .account import run_as
 from .cgroup import remove
 from .editing import replace
+from .files import contents
 from .installation import CLOSED, Installation, drop_in
-from .site import contents
 
 
 class NodeManager(Control):

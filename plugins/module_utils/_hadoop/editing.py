@@ -7,8 +7,10 @@ from typing import Any, Iterable, Iterator
 from .. import _files
 from .._report import Change
 from . import rules
+from .definitions import EMPTY
 from .executor_cfg import ExecutorCfg
-from .site import EMPTY, Site, contents, items
+from .files import contents
+from .site import Site, items
 from .wanted import TYPES, Setting
 
 JOURNAL = "/var/lib/gpufleet/yarn/journal.json"

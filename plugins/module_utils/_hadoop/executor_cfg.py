@@ -3,7 +3,7 @@
 import re
 from typing import Iterator, NamedTuple
 
-from .site import contents, unreadable
+from .files import contents, unreadable
 
 MOST_LINES = 100000
 

@@ -11,7 +11,8 @@ from typing import Any, Iterator, Mapping, NamedTuple
 from .._kernels import read
 from .._report import Problem, Refusal
 from .._systemd import UNITS
-from .site import Site, contents
+from .files import contents
+from .site import Site
 
 MAIN_CLASSES = {
     "resourcemanager": "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",

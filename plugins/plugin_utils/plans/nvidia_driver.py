@@ -10,6 +10,7 @@ from ...module_utils._report import Change, Pending, Problem, Refusal
 from ...module_utils.nvidia.busy import named, require_idle
 from ...module_utils.nvidia.manager import EXPENDABLE
 from ...module_utils.nvidia.system import FABRIC_MANAGER, PERSISTENCED
+from ..gpu_pool import gpu_needs
 from ..nvidia import checks, runfile
 from ..nvidia.host import Host
 from ..nvidia.repositories import distribution, repositories
@@ -25,7 +26,7 @@ def needs(settings: Settings) -> Needs:
         cause = f"nvidia_driver_kernel is {kernel!r}, which is not a kernel's release."
         raise Refusal(Problem("inventory_value", cause, "Write it as `uname -r` prints it."))
     return {
-        "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": root},
+        **gpu_needs(settings),
         "nvidia_driver": {"root": root, "kernel": kernel, "image": settings["gpufleet_image_build"]},
     }
 

@@ -4,7 +4,8 @@ import contextlib
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import LARGEST, Site
+from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.files import LARGEST
+from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import Site
 from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
 from hypothesis import given, settings
 from hypothesis import strategies as st
