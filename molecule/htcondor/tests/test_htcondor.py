@@ -62,7 +62,7 @@ def test_an_empty_pool_lists_its_queues(student):
 
 def test_the_example_runs_as_it_stands_and_adds_to_its_output(student):
     student("cd example && echo earlier > out.txt && condor_submit cmd")
-    eventually(lambda: not states(student))
+    eventually(lambda: not student("condor_q -af ClusterId"))  # jview sees a first job some seconds late.
     assert re.fullmatch(
         r"earlier\nOn \w+, using the GPU ids: 0 \(which are GPU-\w+\)\nDone.", student("cat example/out.txt")
     )
