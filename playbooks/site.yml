@@ -6,6 +6,7 @@
 
 - name: GPUs
   ansible.builtin.import_playbook: steps/gpu.yml
+  vars: {__gpu_pass: first}
 
 - name: Parallel Java 2
   ansible.builtin.import_playbook: steps/pj2.yml
@@ -21,6 +22,10 @@
 
 - name: HTCondor
   ansible.builtin.import_playbook: steps/htcondor.yml
+
+- name: GPUs of workers that have left
+  ansible.builtin.import_playbook: steps/gpu.yml
+  vars: {__gpu_pass: last}
 
 - name: Kubernetes
   ansible.builtin.import_playbook: steps/kubernetes.yml

@@ -29,6 +29,7 @@
     - name: Unlock the hosts
       gpufleet.cluster.lock:
         state: released
+      ignore_unreachable: "{{ __gpufleet_upgrading is defined }}"  # Its problems are still to be told.
 
     - name: Say what is left to know or do
       gpufleet.cluster.conclude:

@@ -5,11 +5,24 @@
   become: true
   vars:
     __gpu_cuda: "{{ cuda_version | default('', true) | string | length > 0 }}"
+    # A worker that loses its driver or CUDA leaves its schedulers first. site.yml takes it in a second pass.
+    __gpu_goes_last: >-
+      {{ 'absent' in [nvidia_driver_state | default(''), cuda_state | default('')]
+         and 'absent' in query('ansible.builtin.vars', 'spark_state', 'htcondor_state', 'pj2_state',
+                               'pj2_launcher_state', 'yarn_gpu_state', 'cdp_gpu_state', default='') }}
   pre_tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: not lookup('gpufleet.cluster.hosts', 'gpu', member=true)
+      when: >-
+        not lookup('gpufleet.cluster.hosts', 'gpu', member=true)
+        or __gpu_pass | default('') == ('first' if __gpu_goes_last | bool else 'last')
       tags: [always]
+
+    - name: Survey again, now that the jobs have ended
+      gpufleet.cluster.survey:
+        roles: [nvidia_driver, cuda]
+        fresh: true
+      when: __gpu_pass | default('') == 'last'
   tasks:
     - name: Plan the driver
       ansible.builtin.import_role:

@@ -7,6 +7,8 @@ import time
 from functools import cached_property
 from typing import Any, ClassVar
 
+from ansible.errors import AnsibleConnectionFailure
+
 from ..module_utils._files import MARK
 from ..module_utils._report import Change, Problem, Refusal, result
 from ..module_utils.collectors.upgrade import JOURNAL
@@ -154,6 +156,10 @@ class ActionModule(FleetAction):
         former = moves.former_settings(context, turn.before) if goes_back else {}
         self._remember(*_problems_of(self.arguments["failure"]), **former)
         self._enter("out")
+        try:
+            self.module("ansible.builtin.ping")
+        except AnsibleConnectionFailure:  # As after a reboot that hangs. Ansible would abandon the playbook.
+            return {"goes_back": False, "returns": False}
         return {"goes_back": goes_back, "returns": goes_back or not turn.touched}
 
     def _finish(self) -> dict[str, Any]:

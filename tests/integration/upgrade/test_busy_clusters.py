@@ -110,3 +110,11 @@ def test_a_node_that_an_admin_drained_stays_drained_through_a_reboot(cluster):
     assert not any("w2" in serving for serving in [*seen, cluster.serving()])
     cluster.return_by_hand("w2")
     eventually(lambda: "w2" in cluster.serving())
+
+
+def test_a_worker_that_loses_its_driver_leaves_its_scheduler_first(cluster):
+    gone = {f"{cluster.name}_state": "absent", "nvidia_driver_state": "absent"}
+    run = play(cluster.lab, "site.yml", "--limit=w3", "--skip-tags=prove", vars=gone).ok()
+    changed = [change["what"] for report in run.reports["w3"] for change in report["changes"]]
+    assert changed.index(f"{cluster.name} node") < changed.index("NVIDIA driver")
+    assert cluster.serving() == {"w1", "w2"}

@@ -29,11 +29,10 @@ def lab(make_lab):
     settings = {**spark, "cuda_version": "12.4.1", "pj2_tracker_web_port": 8088, "gpu_validate_probe": False}
     nodes = Node("head", ["spark_master", "pj2_tracker"]), Node("worker", ["spark_worker", "pj2_launcher", "gpu"])
     lab = make_lab(*nodes, image="debian:12", vars=settings)
-    if "pj2_archive" not in lab.vars:
-        stand_in(lab, "nvidia_smi", "worker", standin_libcuda=False)
-        miniature.equip(lab, "worker")
-        offer(lab, "12.4.1", "13.0.2", nodes=["worker"])
-        play(lab, "site.yml", "--skip-tags=prove").ok()
+    stand_in(lab, "nvidia_smi", "worker", standin_libcuda=False)
+    miniature.equip(lab, "worker")
+    offer(lab, "12.4.1", "13.0.2", nodes=["worker"])
+    play(lab, "site.yml", "--skip-tags=prove").ok()
     return lab
 
 

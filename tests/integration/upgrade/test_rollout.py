@@ -102,3 +102,16 @@ def test_a_driver_that_is_no_longer_on_offer_is_left_only_with_consent(lab):
     assert drivers(lab)["n3"] == before
     play(lab, UPGRADE, "--limit=n3", vars={"nvidia_driver_version": wanted, "gpufleet_upgrade_one_way": True}).ok()
     assert drivers(lab)["n3"] == wanted
+
+
+@pytest.mark.slow
+def test_a_canary_that_hangs_in_its_reboot_stops_the_rollout_in_good_order(lab):
+    before = drivers(lab)
+    change(lab, "n1", stuck=True)
+    hang = b"#!/bin/sh\nsystemctl stop ssh\nsystemd-run --on-active=1 systemctl kill ssh user.slice\n"
+    lab.run("n1", "install", "/dev/stdin", "/usr/sbin/shutdown", stdin=hang)
+    wanted = OLD if before["n1"] == NEW else NEW
+    settings = {"nvidia_driver_version": wanted, "gpufleet_reboot": True, "nvidia_driver_reboot_seconds": 5}
+    run = play(lab, UPGRADE, "--limit=n1,n2", vars=settings)
+    assert "not_upgraded" in codes(run, "warnings")["n2"] and "left_drained" in codes(run)["n1"], run.output
+    assert lab.run("n2", "cat", "/var/lib/gpufleet/lock") == ""
