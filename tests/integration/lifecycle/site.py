@@ -13,6 +13,10 @@ def versions(run):
     return {(node, *item) for node, found in facts for item in found.get("versions", {}).items()}
 
 
+def validated(run):
+    return any("gpus" in report["facts"] for reports in run.reports.values() for report in reports)
+
+
 class Site:
     def __init__(self, name, target, lab):
         self.name, self.target, self.lab = name, target, lab

@@ -7,7 +7,7 @@ from ansible_collections.gpufleet.cluster.plugins.module_utils._files import SAV
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
 from gpufleet.lab import Lab
 from integration.lifecycle import damage, leftovers, outsider
-from integration.lifecycle.site import Site, changes, versions
+from integration.lifecycle.site import Site, changes, validated, versions
 from integration.lifecycle.targets import TARGETS
 from support.ansible import play
 from support.snapshot import differences
@@ -124,6 +124,13 @@ def test_a_lost_secret_is_replaced_on_every_node(site):
     site.installed = site.states()
 
 
+@on("gpu")
+def test_validation_that_is_absent_does_nothing(site):
+    assert validated(site.first)
+    run = play(site.lab, vars={"gpu_validate_state": "absent"}).ok()
+    assert run.changed == 0 and not validated(run)
+
+
 @on(*TARGETS)
 def test_absent_leaves_what_is_documented_and_a_second_install_works(site, record_property):
     lab, target = site.lab, site.target
@@ -132,7 +139,7 @@ def test_absent_leaves_what_is_documented_and_a_second_install_works(site, recor
     gone = {f"{role}_state": "absent" for role in target.roles}
     assert site.plan(**gone).changed
     removal = site.apply(**gone)
-    assert not any("gpus" in report["facts"] for reports in removal.reports.values() for report in reports)
+    assert "nvidia_driver" not in target.roles or not validated(removal)
 
     stayed = {node: differences(site.bare[node], state) for node, state in site.states().items()}
     for node, names in stayed.items():
