@@ -41,8 +41,9 @@ def _site(target: str, lab: Lab) -> Iterator[Row]:
     assert play(lab, "site.yml", "--skip-tags=prove").ok().changed == 0
     rows = in_pings(f"site.yml for {target}", ping(lab.inventory), building(lab.inventory), SITE_PINGS)
     yield from rows
-    whole = seconds(ansible(lab.inventory, "site.yml"))
-    yield Row(f"site.yml for {target}: what the closing job adds", whole - rows[0].value * rows[1].value, "s")
+    if target in SHAPES:  # On YARN the closing job is a replay.
+        whole = seconds(ansible(lab.inventory, "site.yml"))
+        yield Row(f"site.yml for {target}: what the closing job adds", whole - rows[0].value * rows[1].value, "s")
 
 
 def _stack(lab: Lab) -> Iterator[Row]:
@@ -110,7 +111,8 @@ def kubernetes() -> Iterator[Row]:
         inventory = Path(folder, "hosts.yml")
         settings = {"users": ["ann", "bob", "cy", "di"], "claim": "shared", "create_claim": True}
         variables = {f"k8s_workspace_{name}": value for name, value in settings.items()}
-        inventory.write_text(json.dumps({"all": {"vars": variables}}))
+        local = {"ansible_connection": "local", "ansible_python_interpreter": sys.executable}
+        inventory.write_text(json.dumps({"all": {"hosts": {"localhost": local}, "vars": variables}}))
         commands = building(inventory)
         seconds(commands["ansible-playbook"])
         yield from in_pings("site.yml for kubernetes", ping(inventory, "localhost"), commands, SITE_PINGS)

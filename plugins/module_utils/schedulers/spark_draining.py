@@ -1,6 +1,7 @@
 """Drains a Spark worker by decommissioning it: it gets no new task, and its executors end as their tasks do."""
 
 import json
+import sys
 from http.client import HTTPException
 from typing import Any
 
@@ -13,11 +14,16 @@ from .draining import UnitControl
 
 UNIT = "gpufleet-spark-worker.service"
 RETURN_UNIT = "gpufleet-spark-worker-return.service"
-# Executors are the worker's only children.
-RETURN_WHEN_EMPTY = (
-    f'while grep -qs . /proc/"$(systemctl show --value -p MainPID {UNIT})"/task/*/children; do sleep 5; done; '
-    f"systemctl restart {UNIT}"
-)
+RETURN_WHEN_EMPTY = f"""
+import json, os, sys, time, urllib.request as web
+while True:
+    try:
+        if not json.load(web.build_opener(web.ProxyHandler(dict())).open(sys.argv[1], timeout=60))["coresused"]:
+            os.execlp("systemctl", "systemctl", "restart", "{UNIT}")
+    except (OSError, ValueError):
+        pass
+    time.sleep(5)
+"""
 
 
 class Worker(UnitControl):
@@ -26,6 +32,7 @@ class Worker(UnitControl):
     def __init__(self, module: Any) -> None:
         super().__init__(module, UNIT)
         self._module, self._asked = module, module.params
+        self._page = "http://{address}:{web_port}/json/".format(**self._asked)
 
     def require_scheduler(self) -> None:
         spark.fetch(self._asked["url"])
@@ -35,7 +42,7 @@ class Worker(UnitControl):
         if self._systemd.states([UNIT])[UNIT]["ActiveState"] != "active":
             return None
         try:
-            with open_url("http://{address}:{web_port}/json/".format(**self._asked), use_proxy=False) as reply:
+            with open_url(self._page, use_proxy=False) as reply:
                 return int(json.load(reply)["coresused"])
         except (OSError, HTTPException, ValueError):
             return 1  # It is starting, or too busy to answer: not known to be empty.
@@ -74,9 +81,10 @@ class Worker(UnitControl):
             "--collect",
             "--unit",
             RETURN_UNIT,
-            "/bin/sh",
+            sys.executable,
             "-c",
-            RETURN_WHEN_EMPTY.replace("$", "$$"),
+            RETURN_WHEN_EMPTY,
+            self._page,
         ]
         self._module.run_command(waiter, check_rc=True, expand_user_and_vars=False)
         marks.remove(self.scheduler)

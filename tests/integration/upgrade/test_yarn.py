@@ -12,8 +12,8 @@ pytestmark = pytest.mark.slow
 
 
 def build(lab):
-    offer(lab, "12.4.1", "13.0.2", nodes=["gpu1"])
     lab.vars.update(gpu_validate_probe=False, **rapids_settings())
+    offer(lab, "12.4.1", "13.0.2", nodes=["gpu1"])  # Last, as it adds to the catalogue that the line above sets.
     next(node for node in lab.nodes if node.name == "gpu1").vars["cuda_version"] = "12.4.1"
     lab.save()
     play(lab, "site.yml", "--skip-tags=prove", vars={"gpufleet_restart": True}).ok()
@@ -50,6 +50,8 @@ def test_a_nodemanager_is_drained_and_returned_unless_an_admin_had_stopped_it(ma
 
 def test_cloudera_manager_stops_and_starts_the_nodemanager(make_lab, tmp_path):
     with cloudera_lab(make_lab, tmp_path) as (lab, manager):
+        lab.run("edge", "ln", "-s", "/bin/true", "/usr/local/bin/klist")
+        lab.run("gpu1", "ln", "-s", "/bin/true", "/usr/local/bin/klist")
         build(lab)
         run, changes = move(lab, "13.0.2")
         assert changes.index("drained") < changes.index("/usr/local/cuda-13.0") < changes.index("serving")

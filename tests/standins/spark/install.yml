@@ -13,6 +13,7 @@
     touch {{ standin_home }}/jars/spark-core_2.12-{{ standin_spark.version }}.jar
     cat > {{ standin_home }}/bin/spark-class
     chmod 755 {{ standin_home }}/bin/spark-class
+    cp {{ standin_home }}/bin/spark-class {{ standin_home }}/bin/spark-submit
     for name in {{ standin_commands }}; do
       cp {{ standin_home }}/bin/spark-class {{ standin_bin }}/$name
       ln -sf {{ standin_bin }}/$name /usr/bin/$name
