@@ -1,7 +1,7 @@
 ---
 namespace: gpufleet
 name: cluster
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 description: Turn bare machines into working GPU clusters, with pinned versions and a closing job that proves them.
 authors:
