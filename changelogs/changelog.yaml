@@ -19,7 +19,12 @@ releases:
         - "``status`` asks every node whether gpufleet has left it drained. It, ``plan`` and ``apply`` warn of one."
         - "``gpu_validate`` takes ``gpu_validate_state``, so that every role can be made absent."
         - "``gpufleet_package_lock_seconds`` sets the wait for another package manager."
+        - HTCondor's machines report every 30 s, so that a restarted manager finds them sooner.
       bugfixes:
+        - A package source that stalls fails after 120 s, and one that is broken no longer fails an install.
+        - A unit whose boot link was deleted is enabled again.
+        - "``absent`` also removes damaged Spark and JDK trees, empty folders and HTCondor's vendor key."
+        - An INI inventory whose first host follows a byte order mark is refused, and not read as two hosts.
         - When every host of one target fails, the other targets are still built, and hosts that failed are unlocked.
         - A host that is down or has a full disk no longer stops the others.
         - A worker that loses its driver or CUDA in the same run leaves its scheduler first.
@@ -30,6 +35,9 @@ releases:
       security_fixes:
         - Only a pool's own hosts can list its HTCondor machines and jobs.
       breaking_changes:
+        - >-
+          A program that matches the code ``package_manager`` should also match ``package_locked``, ``disk_full``,
+          ``checksum_mismatch`` and ``download_failed``, which now name those causes.
         - >-
           To go on listing an HTCondor pool from other hosts, add their network to ``ALLOW_READ`` in
           ``htcondor_settings``.

@@ -6,14 +6,14 @@
   register: __upgrade_way
 
 - name: Bring the node back
-  when: __upgrade_way.returns
   block:
+    - name: Drain the node, if it had returned
+      ansible.builtin.import_tasks: upgrade_drain.yml
+      when: __upgrade_way.drains
+
     - name: Go back to the former versions
       when: __upgrade_way.goes_back
       block:
-        - name: Drain the node, if it had returned
-          ansible.builtin.import_tasks: upgrade_drain.yml
-
         - name: Switch to the former CUDA
           gpufleet.cluster.cuda_toolkit:
             home: "{{ __upgrade.before.cuda.home }}"
@@ -51,10 +51,12 @@
     - name: Return the node
       ansible.builtin.import_tasks: upgrade_entry.yml
       vars: {__upgrade_entry: resume, __upgrade_roles: "{{ __upgrade.schedulers }}"}
+      when: __upgrade_way.returns
 
     - name: Close the node's journal
       gpufleet.cluster.upgrade:
         step: finish
+      when: __upgrade_way.returns
   rescue:
     - name: Leave the node drained
       gpufleet.cluster.upgrade:

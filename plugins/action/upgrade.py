@@ -150,7 +150,7 @@ class ActionModule(FleetAction):
         return result()
 
     def _recover(self) -> dict[str, Any]:
-        """After a failed step: whether the host has to go back, and to return to its schedulers."""
+        """After a failed step: whether the host is to be drained, to go back, and to return to its schedulers."""
         turn, context = self.turn, self.context()
         goes_back = turn.touched and not turn.one_way
         former = moves.former_settings(context, turn.before) if goes_back else {}
@@ -159,8 +159,8 @@ class ActionModule(FleetAction):
         try:
             self.module("ansible.builtin.ping")
         except AnsibleConnectionFailure:  # As after a reboot that hangs. Ansible would abandon the playbook.
-            return {"goes_back": False, "returns": False}
-        return {"goes_back": goes_back, "returns": goes_back or not turn.touched}
+            return {"drains": False, "goes_back": False, "returns": False}
+        return {"drains": turn.touched, "goes_back": goes_back, "returns": goes_back or not turn.touched}
 
     def _finish(self) -> dict[str, Any]:
         """The host is back in service."""
