@@ -38,24 +38,24 @@ def overlap() -> Iterator[Row]:
         url = f"{server.url}/{path.name}"
         rollouts.pin(lab, gpufleet_catalogue={"cuda": [{"version": REAL, "url": url, "checksum": checksum}]})
         stand_in(lab, "driver_repo")
-        for node in nodes[1:]:
+        for node in nodes:
             lab.run(node.name, "sh", "-ec", SLOW_BUILD)
 
         alone = building(lab.inventory, "--limit=parts")["ansible-playbook"]
-        seconds(alone)  # The driver, so that the next run installs only the toolkit.
+        driver = seconds(alone) - seconds(alone)  # Less a run that finds nothing to do.
         rollouts.pin(lab, cuda_version=REAL)
-        toolkit = seconds(alone) - seconds(alone)  # Less a run that finds nothing to do.
+        toolkit = seconds(alone) - seconds(alone)
         server.seconds_per_mib = DOWNLOAD_SECONDS / (path.stat().st_size / 2**20)
         began = time.perf_counter()
         build_opener(ProxyHandler({})).open(url).read()
         download = time.perf_counter() - began
-        parts = {"the download alone": download, "the toolkit's install": toolkit}
+        parts = {"the driver's build": driver, "the download alone": download, "the toolkit's install": toolkit}
         yield from (Row(f"First install: {what}", taken, "s") for what, taken in parts.items())
 
         for interface in ("ansible-playbook", "gpufleet"):
             whole = seconds(building(lab.inventory, f"--limit={interface}")[interface])
             what = f"First install less the toolkit's, {interface}"
-            yield Row(what, (whole - toolkit) / max(BUILD_SECONDS, download), "times", 1.2)
+            yield Row(what, (whole - toolkit) / max(driver, download), "times", 1.2)
 
 
 def one_more() -> Iterator[Row]:

@@ -24,6 +24,12 @@
         fresh: true
       when: __gpu_pass | default('') == 'last'
   tasks:
+    - name: Download CUDA from the start on a new host
+      ansible.builtin.include_role:
+        name: gpufleet.cluster.cuda
+        tasks_from: download.yml
+      when: __gpufleet_resolved.first_driver and __gpu_cuda | bool
+
     - name: Plan the driver
       ansible.builtin.import_role:
         name: gpufleet.cluster.nvidia_driver
@@ -34,7 +40,7 @@
       ansible.builtin.include_role:
         name: gpufleet.cluster.cuda
         tasks_from: download.yml
-      when: __nvidia_driver.act and __nvidia_driver.install and __gpu_cuda | bool
+      when: __nvidia_driver.act and __nvidia_driver.install and __gpu_cuda | bool and not __gpufleet_resolved.first_driver
 
     - name: Install the driver, and reboot with consent
       ansible.builtin.import_role:

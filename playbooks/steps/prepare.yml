@@ -32,6 +32,7 @@
     - name: Resolve versions
       gpufleet.cluster.preflight:
         targets: "{{ __gpufleet_targets }}"
+      register: __gpufleet_resolved
 
     - name: Lock the hosts
       gpufleet.cluster.lock:

@@ -8,6 +8,7 @@ from ..module_utils._report import result
 from ..plugin_utils import layout, targets
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.inventory import misread_hosts
+from ..plugin_utils.plans.nvidia_driver import awaits_first_driver
 from ..plugin_utils.versions import stack
 
 
@@ -18,6 +19,7 @@ class ActionModule(FleetAction):
         chosen, groups = layout.targets(arguments["targets"]), self.variables["groups"]
         problems = [*targets.nothing_matched(chosen, groups, self.variables), *targets.shape_problems(chosen, groups)]
         problems += misread_hosts(groups)
-        if not problems and self.host in self.store:
-            stack(self.context())
-        return result(problems=problems)
+        if problems or self.host not in self.store:
+            return result(problems=problems)
+        stack(context := self.context())
+        return {**result(), "first_driver": awaits_first_driver(context)}
