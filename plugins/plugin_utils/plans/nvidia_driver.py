@@ -35,6 +35,14 @@ def _absent(host: Host) -> bool:
     return bool(host.settings["nvidia_driver_state"] == "absent")
 
 
+def awaits_first_driver(context: Context) -> bool:
+    """Known from the survey alone, before any package source is asked."""
+    if "nvidia_driver" not in context.roles:
+        return False
+    host = Host(context)
+    return not _absent(host) and not host.foreign and host.version is None and bool(host.gpus["pci_gpus"])
+
+
 def _work(host: Host) -> Work:
     distribution(host.system)
     checks.require_gpu(host)
