@@ -42,8 +42,8 @@ def _site(target: str, lab: Lab) -> Iterator[Row]:
     rows = in_pings(f"site.yml for {target}", ping(lab.inventory), building(lab.inventory), SITE_PINGS)
     yield from rows
     if target in SHAPES:  # On YARN the closing job is a replay.
-        whole = seconds(ansible(lab.inventory, "site.yml"))
-        yield Row(f"site.yml for {target}: what the closing job adds", whole - rows[0].value * rows[1].value, "s")
+        without, whole = (seconds(ansible(lab.inventory, "site.yml", *skip)) for skip in (["--skip-tags=prove"], []))
+        yield Row(f"site.yml for {target}: what the closing job adds", whole - without, "s")
 
 
 def _stack(lab: Lab) -> Iterator[Row]:

@@ -43,7 +43,8 @@ class ActionModule(FleetAction):
         # What is pending or amiss before the work may not be so after it; the verifying plan reports that.
         pending, warnings = ([], []) if acts else (plan.pending, plan.warnings)
         record = self.store.load(self.host)
-        record.may_reuse = [] if acts else record.may_reuse
+        if acts:
+            record.may_reuse, record.ahead = [], {}
         record.notes[role] = plan.notes
         record.reboots[role] = [item.reason for item in pending if item.action == "reboot"]
         self.store.save(self.host, record)

@@ -24,6 +24,8 @@ class Record:
     """Every role that the playbook gives this host."""
     may_reuse: list[str] = field(default_factory=list)
     """The roles for which `survey` is still fresh."""
+    ahead: dict[str, Any] = field(default_factory=dict)
+    """A `survey` that one role took with these `needs` for the `roles` that follow it in a play."""
     notes: dict[str, list[str]] = field(default_factory=dict)
     reboots: dict[str, list[str]] = field(default_factory=dict)
     """Why the host waits for a reboot. Like `notes`, it is by role and from that role's last plan."""
