@@ -41,6 +41,6 @@ def test_roles_side_by_side_share_a_survey_only_while_it_is_fresh(make_lab, tmp_
         return len(re.findall(r"Using module file .*/survey.py", run.output)), run.changed
 
     driver, jdk = "gpufleet.cluster.nvidia_driver", "gpufleet.cluster.jdk"
-    assert surveys(jdk, driver)[0] == 3  # The link is made and verified, so the driver's survey is stale.
+    assert surveys(jdk, driver)[0] == 2  # The link is made, so only the survey after that may serve the driver.
     assert surveys(jdk, driver) == (1, 0)
     assert surveys(jdk, {"role": "gpufleet.cluster.gpu_validate", "gpu_validate_probe": False}, driver) == (2, 0)
