@@ -27,6 +27,7 @@ releases:
         - An INI inventory whose first host follows a byte order mark is refused, and not read as two hosts.
         - When every host of one target fails, the other targets are still built, and hosts that failed are unlocked.
         - A host that is down or has a full disk no longer stops the others.
+        - "A Spark worker that is removed with ``--limit`` and ``-e spark_state=absent`` is drained."
         - A worker that loses its driver or CUDA in the same run leaves its scheduler first.
         - A package install that was interrupted is finished, and is never taken for complete.
         - A JDK, CUDA toolkit, Spark or HTCondor that has lost a program is repaired in its own version.

@@ -70,7 +70,9 @@ def plan(context: Context) -> Plan:
         if cluster.is_master and staying:
             cause = f"spark_state is absent for the master, but not for {', '.join(staying[:5])}."
             raise Refusal(Problem("inventory_spark_state", cause, "Remove the whole cluster, or keep its master."))
-        return Plan(values={**place, "all_leave": cluster.master in cluster.leaving})
+        # With `--limit WORKER -e spark_state=absent`, the master has that state too, and yet stays.
+        all_leave = cluster.master in cluster.leaving and context.peers[cluster.master]["in_run"]
+        return Plan(values={**place, "all_leave": all_leave})
     version, _, archive = release(context)
     jdk.java_home(context)  # Refuses before the download if there is none.
     if problems := [*_setting_problems(context.settings), *_host_problems(cluster, version)]:
