@@ -74,6 +74,7 @@ def one_more() -> Iterator[Row]:
             ]
 
         before = daemons()
+        assert all(map(int, before))
         for interface in ("ansible-playbook", "gpufleet"):
             for limited in (True, False):
                 lab.add(Node(name := f"{interface}-{limited}".lower(), ["spark_worker"]))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,9 +20,9 @@ def _grow(lab: Lab, size: int) -> None:
     mounts = {**hadoop.SOURCES, "/usr/lib/libcuda.so.1": compiled()}
     new = [Node(f"n{number}", ["gpu"], mounts=mounts) for number in range(len(lab.nodes), size)]
     lab.add(*new)
-    script = "python3 /opt/standin/source/build.py /opt/standin $0; ln -s /opt/standin/bin/nvidia-smi /usr/local/bin"
+    script = "python3 /opt/standin/source/build.py /opt/standin; ln -s /opt/standin/bin/nvidia-smi /usr/local/bin"
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda node: lab.run(node.name, "sh", "-ec", script, json.dumps({"gpus": 1})), new))
+        list(pool.map(lambda node: lab.run(node.name, "sh", "-ec", script), new))
 
 
 def _measure(lab: Lab) -> Iterator[Row]:
