@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from pathlib import Path
 from typing import Any, ClassVar
-from urllib.parse import quote
 
 from ..module_utils._report import Problem, result
 from ..plugin_utils import holder
@@ -32,7 +32,7 @@ class ActionModule(FleetAction):
     @property
     def _won(self) -> Path:
         """Exists once this run has held the host's lease."""
-        return run_folder() / f"{quote(self.host, safe='')}.leased"
+        return run_folder() / f"{hashlib.sha256(self.host.encode()).hexdigest()}.leased"  # A name may be too long.
 
     def _call(self, state: str, path: str | None, **more: Any) -> dict[str, Any]:
         me = holder.describe(os.getppid())  # Each task runs in a child of `ansible-playbook`.
