@@ -36,9 +36,7 @@ class ActionModule(FleetAction):
             raise Refusal(*map(_not_converged, plan.changes))
 
         acts = bool(plan.changes) and not self._task.check_mode
-        if (
-            arguments["ahead"] or arguments["place"]
-        ):  # Only a part of the plan follows, so its changes are not reported as made.
+        if arguments["ahead"] or arguments["place"]:  # The plan is not carried out whole, so nothing is reported.
             return {**plan.values, "act": acts}
         # What is pending or amiss before the work may not be so after it; the verifying plan reports that.
         pending, warnings = ([], []) if acts else (plan.pending, plan.warnings)

@@ -7,17 +7,16 @@ is a drained node: it gets no new task, and those that it started run to their e
 import os
 import re
 import signal
-import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from typing import Any, NamedTuple
 
 from .._files import MARK
 from .._report import Problem, Refusal
 from .._systemd import runs_other_files, unit_path
 from ..schedulers import pj2
 from ..schedulers.common import Node
-from ..schedulers.draining import RETURN_SECONDS, UnitControl
+from ..schedulers.draining import RETURN_SECONDS, UnitControl, eventually
 from . import host
 from .host import LAUNCHER_UNIT, NODE_FILE
 
@@ -34,15 +33,6 @@ class Identity(NamedTuple):
 
     def as_file(self) -> str:
         return f"# {MARK}\nPJ2_NAME={self.name}\nPJ2_CORES={self.cores}\nPJ2_GPUS={self.gpus}\n"
-
-
-def eventually(condition: Callable[[], object], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(0.25)
-    return True
 
 
 class Launcher(UnitControl):

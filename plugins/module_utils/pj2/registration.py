@@ -8,9 +8,10 @@ from .. import _files
 from .._report import Change, Pending, Problem, Refusal, result
 from .._service import ROOT_FILE
 from ..schedulers import pj2
+from ..schedulers.draining import eventually
 from ..schedulers.marks import mark_of
 from .host import CLUSTER_FILE, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, read_json
-from .launcher import Identity, Launcher, eventually
+from .launcher import Identity, Launcher
 
 FORGET_SECONDS = 50  # The Tracker takes a killed Launcher for alive until its heartbeat is 45 s late.
 

@@ -94,11 +94,12 @@ def _empty(node: "Node | None") -> bool:
     return node is None or node.state == "down" or not (_serving(node) or node.cores_used or node.gpus_used)
 
 
-def wait(condition: Callable[[], object], deadline: float) -> bool:
+def eventually(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() >= deadline:
             return False
-        time.sleep(0.5)
+        time.sleep(0.25)
     return True
 
 
@@ -111,7 +112,7 @@ def _serve(control: Control, for_upgrade: bool) -> "dict[str, Any]":
         marks.remove(control.scheduler)
         return result(notes=[f"A node that was out of {control.scheduler} before the upgrade stays out."])
     control.reopen()
-    if not wait(lambda: _serving(control.node()), time.monotonic() + RETURN_SECONDS):
+    if not eventually(lambda: _serving(control.node()), RETURN_SECONDS):
         cause = f"This node did not return to {control.scheduler} within {RETURN_SECONDS} s."
         raise Refusal(Problem("node_missing", cause, "See its daemon's log, then run again."))
     marks.remove(control.scheduler)
@@ -137,7 +138,7 @@ def _drain(control: Control, seconds: int, kill: bool, for_upgrade: bool) -> "di
     deadline = time.monotonic() + seconds
     if for_upgrade:
         control.require_scheduler()
-        if not wait(lambda: not control.is_needed(), deadline) and not kill:
+        if not eventually(lambda: not control.is_needed(), seconds) and not kill:
             raise _timeout(f"After {seconds} s, {control.scheduler} still had jobs that wait for this node")
     serving = _serving(control.node())
     mark = _new_mark(control, serving, for_upgrade)
@@ -151,8 +152,8 @@ def _drain(control: Control, seconds: int, kill: bool, for_upgrade: bool) -> "di
         return _empty(control.node())
 
     # However short the wait for jobs, the scheduler gets time to learn that the node is closed.
-    wait(lambda: not _serving(control.node()), time.monotonic() + 30)
-    if not wait(emptied, deadline):
+    eventually(lambda: not _serving(control.node()), 30)
+    if not eventually(emptied, deadline - time.monotonic()):
         if not kill:
             _serve(control, for_upgrade)
             raise _timeout(f"{control.scheduler} still ran work on this node after {seconds} s")

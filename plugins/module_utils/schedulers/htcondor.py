@@ -1,7 +1,6 @@
 """Reads an HTCondor pool, and drains one of its machines."""
 
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from .._systemd import Systemd
 from ..htcondor import ads
 from ..htcondor.ads import Ad, count
 from .common import Job, Node, Reading
-from .draining import RETURN_SECONDS, Control, wait
+from .draining import RETURN_SECONDS, Control, eventually
 
 UNIT = "condor.service"
 PROOF_USER = "gpufleet-proof"
@@ -76,7 +75,7 @@ class Machine(Control):
         return None
 
     def _await(self, condition: Any, what: str) -> None:
-        if not wait(condition, time.monotonic() + RETURN_SECONDS):
+        if not eventually(condition, RETURN_SECONDS):
             cause = f"This machine's startd did not {what} within {RETURN_SECONDS} s."
             raise Refusal(Problem("drain_failed", cause, "See /var/log/condor/StartLog."))
 
