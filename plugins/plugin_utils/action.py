@@ -11,13 +11,12 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from ansible import constants
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._report import Problem, Refusal, cautions, result
 from . import layout, paths, plans
 from .crashes import explained
-from .inventory import with_lists
+from .inventory import checked_settings
 from .planning import Context, Settings
 from .store import Store
 
@@ -90,13 +89,7 @@ class FleetAction(ActionBase):
         spec = {name: {**option, "required": False} for name, option in layout.options(roles).items()}
         overrides = self.store.load(self.host).overrides
         values = {name: overrides[name] if name in overrides else self.variable(name) for name in spec}
-        given = {name: value for name, value in values.items() if value not in (None, "")}
-        checked = ArgumentSpecValidator(spec).validate(with_lists(spec, given))
-        if checked.error_messages:
-            remedy = "Correct it in the inventory."
-            raise Refusal(*(Problem("inventory_value", f"{message}.", remedy) for message in checked.error_messages))
-        settings: Settings = checked.validated_parameters
-        return settings
+        return checked_settings(spec, values)
 
     def context(self, *roles: str) -> Context:
         record = self.store.load(self.host)

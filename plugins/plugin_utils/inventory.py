@@ -5,10 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..module_utils._report import Problem
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ..module_utils._report import Problem, Refusal
 from . import layout
+from .planning import Settings
 
 BYTE_ORDER_MARK = "\ufeff"
+
+
+def checked_settings(spec: Mapping[str, Any], values: Mapping[str, Any]) -> Settings:
+    """`values` in the types that `spec` declares, with its defaults. An empty one counts as unset."""
+    given = {name: value for name, value in values.items() if value not in (None, "")}
+    checked = ArgumentSpecValidator(spec).validate(with_lists(spec, given))
+    if checked.error_messages:
+        remedy = "Correct it in the inventory."
+        raise Refusal(*(Problem("inventory_value", f"{message}.", remedy) for message in checked.error_messages))
+    settings: Settings = checked.validated_parameters
+    return settings
 
 
 def with_lists(spec: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
