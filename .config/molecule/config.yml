@@ -10,6 +10,7 @@ ansible:
   env:
     # Scenarios run with the users' settings. Molecule's own would turn host key checking off.
     ANSIBLE_CONFIG: ${MOLECULE_PROJECT_DIRECTORY}/ansible.cfg
+    GPUFLEET_LAB_HOSTS: ${MOLECULE_PROJECT_DIRECTORY}/tests/support/vendors.hosts
   playbooks:
     create: ../shared/create.yml
     destroy: ../shared/destroy.yml

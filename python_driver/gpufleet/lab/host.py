@@ -31,11 +31,18 @@ def exclusively(what: str) -> Iterator[None]:
         yield
 
 
+def extra_hosts() -> dict[str, str]:
+    """Each name in the file `GPUFLEET_LAB_HOSTS`, which is in the format of /etc/hosts, with its address."""
+    path = os.environ.get("GPUFLEET_LAB_HOSTS")
+    lines = (line.partition("#")[0].split() for line in Path(path).read_text().splitlines()) if path else ()
+    return {name: words[0] for words in lines for name in words[1:]}
+
+
 def settings(neighbours: Iterable[str] = ()) -> Files:
     """The files that carry this machine's settings. `neighbours` are reached without a proxy."""
     variables = {
         **dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT"), NODE_BUNDLE),
-        **_proxies(neighbours),
+        **_proxies([*neighbours, *extra_hosts()]),
         **_pip_settings(),
     }
     environment = "".join(f'{name}="{value}"\n' for name, value in variables.items())

@@ -224,6 +224,7 @@ class Lab:
             *("--name", self.container(node.name), "--hostname", node.name, "--label", self._label, "--tty"),
             *("--network", self.network, "--network-alias", node.name, "--ip", str(node.address)),
             *(f"--add-host={other.name}:{other.address}" for other in everyone if other is not node),
+            *(f"--add-host={name}:{address}" for name, address in host.extra_hosts().items()),
             *(f"--mount=src=gpufleet-lab-{name},dst={at},volume-label={SHARED}=true" for at, name in caches.items()),
             *(
                 f"--mount=type=bind,src={Path(source).resolve()},dst={at},readonly"

@@ -1,3 +1,4 @@
+import re
 import shutil
 import socket
 import subprocess
@@ -8,7 +9,7 @@ from gpufleet.lab import Lab, LabError, Node, host, names, prune
 from gpufleet.lab.docker import LABEL, docker, labelled
 from support.ansible import play_tasks
 from support.labs import connect
-from support.tools import on_python36, run
+from support.tools import REPO, on_python36, run
 
 PING = [{"ansible.builtin.ping": {}}]
 
@@ -162,3 +163,13 @@ def test_the_command_line():
     finally:
         run(*command, "down", "test-command")
     assert "test-command" not in names()
+
+
+def test_every_vendor_that_the_collection_names_is_loopback_on_a_node(make_lab):
+    sources = [path for folder in ("plugins", "roles") for path in (REPO / folder).rglob("*.*")]
+    texts = (path.read_text() for path in sources if path.suffix in (".py", ".yml", ".json"))
+    named = {name for text in texts for name in re.findall(r"https://([a-z][\w.-]+\.[a-z]+)", text)}
+    vendors = sorted(name for name in named if not name.endswith("example.org"))
+    lab = make_lab(Node("node"))
+    assert len(vendors) > 5
+    assert {lab.run("node", "getent", "ahostsv4", name).split()[0] for name in vendors} == {"127.0.0.1"}
