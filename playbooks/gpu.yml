@@ -7,6 +7,9 @@
 - name: GPUs
   ansible.builtin.import_playbook: steps/gpu.yml
 
+- name: CUDA workspaces
+  ansible.builtin.import_playbook: steps/workspaces.yml
+
 - name: Finish
   ansible.builtin.import_playbook: steps/finish.yml
   vars: *targets

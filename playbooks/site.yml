@@ -27,6 +27,9 @@
   ansible.builtin.import_playbook: steps/gpu.yml
   vars: {__gpu_pass: last}
 
+- name: CUDA workspaces
+  ansible.builtin.import_playbook: steps/workspaces.yml
+
 - name: Kubernetes
   ansible.builtin.import_playbook: steps/kubernetes.yml
 

@@ -1,5 +1,5 @@
 ---
-# GPUs on a Cloudera cluster: CM_PASSWORD=... ansible-playbook playbooks/cdp.yml -i inventories/cdp --check --diff
+# GPUs on a Cloudera cluster: CM_PASSWORD=... ansible-playbook playbooks/cdp.yml -i inventories/cdp/hosts.yml --check --diff
 cdp_nodemanager:
   hosts:
     cpu[1:4].example.org:
@@ -15,7 +15,7 @@ all:
     cdp_gpu_url: https://cm.example.org:7183
     cdp_gpu_username: admin
     cdp_gpu_password: "{{ lookup('ansible.builtin.env', 'CM_PASSWORD') }}"
-    # cdp_gpu_ca_bundle: cm-auto-global_cacerts.pem
+    # cdp_gpu_ca_bundle: files/cm-auto-global_cacerts.pem
     # cdp_gpu_cluster: Cluster 1
     # Consent to restart YARN's stale roles, a few at a time.
     gpufleet_restart: false

@@ -1,5 +1,5 @@
 ---
-# A teaching pool: ansible-playbook site.yml -i inventories/htcondor
+# A teaching pool: ansible-playbook site.yml -i inventories/htcondor/hosts.yml
 htcondor_manager:  # Exactly one host. One machine may be in all three groups.
   hosts:
     head.example.org:

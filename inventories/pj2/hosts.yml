@@ -1,5 +1,5 @@
 ---
-# A Parallel Java 2 cluster: ansible-playbook site.yml -i inventories/pj2
+# A Parallel Java 2 cluster: ansible-playbook site.yml -i inventories/pj2/hosts.yml
 pj2_tracker:  # Exactly one host. It may be a Launcher too, which makes a cluster of one machine.
   hosts:
     head.example.org:
@@ -12,7 +12,7 @@ gpu:  # Optional: these get a driver and CUDA, and offer their GPUs.
     gpu1.example.org:
 all:
   vars:
-    # Unified diffs for PJ2's source, relative to this file.
+    # Unified diffs for PJ2's source, such as files/fix.patch beside this file.
     pj2_patches: []
     # The publisher gives no checksum, so the first download's is recorded. To use a copy that you trust:
-    # pj2_archive: pj2src_20190611.jar
+    # pj2_archive: files/pj2src_20190611.jar

@@ -1,5 +1,5 @@
 ---
-# A standalone Spark cluster: ansible-playbook site.yml -i inventories/spark
+# A standalone Spark cluster: ansible-playbook site.yml -i inventories/spark/hosts.yml
 spark_master:  # Exactly one host. It may be a worker too.
   hosts:
     head.example.org:

@@ -1,5 +1,5 @@
 ---
-# GPUs on an existing Apache Hadoop 3.1+ cluster: ansible-playbook playbooks/yarn.yml -i inventories/yarn
+# GPUs on an existing Apache Hadoop 3.1+ cluster: ansible-playbook playbooks/yarn.yml -i inventories/yarn/hosts.yml
 yarn_resourcemanager:  # With high availability, list both.
   hosts:
     head.example.org:

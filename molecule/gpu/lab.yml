@@ -5,11 +5,10 @@ nodes:
   n1:
     groups: [gpu]
     vars:
-      standin_machine: {offline: true, nouveau: true, stuck: true}
+      standin_machine: {nouveau: true, stuck: true}
   n2: [gpu]
   n3: [gpu]
 vars:
-  standin_machine: {offline: true}
   gpufleet_reboot: true
   gpufleet_host_root: /opt/standin/host
   nvidia_driver_repository: http://127.0.0.1:8765/nvidia

@@ -5,7 +5,7 @@ nodes:
   debian:
     groups: [gpu]
     vars:
-      standin_machine: {offline: true, gpus: {nvswitches: 1}}
+      standin_machine: {gpus: {nvswitches: 1}}
       nvidia_driver_extra_packages: [libnvidia-encode1]
   ubuntu:
     groups: [gpu]

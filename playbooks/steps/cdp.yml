@@ -12,13 +12,23 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'cdp', member=true)
       tags: [always]
-  roles:
-    - gpufleet.cluster.cdp_gpu
-    - role: gpufleet.cluster.rapids
   tasks:
-    - name: Run the closing job, once YARN shows the GPUs
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.cdp_gpu
-        tasks_from: prove.yml
-      when: inventory_hostname == cdp_gpu_edge_host and __cdp_gpu_verified | default({}) is not skipped
-      tags: [prove]
+    - name: Set up the host
+      block:
+        - name: Configure YARN
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.cdp_gpu
+
+        - name: Add RAPIDS
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.rapids
+
+        - name: Run the closing job, once YARN shows the GPUs
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.cdp_gpu
+            tasks_from: prove.yml
+          when: inventory_hostname == cdp_gpu_edge_host and __cdp_gpu_verified | default({}) is not skipped
+          tags: [prove]
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml

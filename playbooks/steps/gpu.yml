@@ -4,7 +4,7 @@
   gather_facts: false
   become: true
   vars:
-    __gpu_cuda: "{{ cuda_version | default('', true) | string | length > 0 }}"
+    __gpu_cuda: "{{ cuda_version | default('', true) | string | length > 0 or __gpufleet_resolved.workspace_users | length > 0 }}"
     # A worker that loses its driver or CUDA leaves its schedulers first. site.yml takes it in a second pass.
     __gpu_goes_last: >-
       {{ 'absent' in [nvidia_driver_state | default(''), cuda_state | default('')]
@@ -17,45 +17,50 @@
         not lookup('gpufleet.cluster.hosts', 'gpu', member=true)
         or __gpu_pass | default('') == ('first' if __gpu_goes_last | bool else 'last')
       tags: [always]
-
-    - name: Survey again, now that the jobs have ended
-      gpufleet.cluster.survey:
-        roles: [nvidia_driver, cuda]
-        fresh: true
-      when: __gpu_pass | default('') == 'last'
   tasks:
-    - name: Download CUDA from the start on a new host
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.cuda
-        tasks_from: download.yml
-      when: __gpufleet_resolved.first_driver and __gpu_cuda | bool
+    - name: Set up the host
+      block:
+        - name: Survey again, now that the jobs have ended
+          gpufleet.cluster.survey:
+            roles: [nvidia_driver, cuda]
+            fresh: true
+          when: __gpu_pass | default('') == 'last'
 
-    - name: Plan the driver
-      ansible.builtin.import_role:
-        name: gpufleet.cluster.nvidia_driver
-        tasks_from: plan.yml
-        rolespec_validate: false
+        - name: Download CUDA from the start on a new host
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.cuda
+            tasks_from: download.yml
+          when: __gpufleet_resolved.first_driver and __gpu_cuda | bool
 
-    - name: Download CUDA while the driver's module builds
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.cuda
-        tasks_from: download.yml
-      when: __nvidia_driver.act and __nvidia_driver.install and __gpu_cuda | bool and not __gpufleet_resolved.first_driver
+        - name: Plan the driver
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.nvidia_driver
+            tasks_from: plan.yml
+            rolespec_validate: false
 
-    - name: Install the driver, and reboot with consent
-      ansible.builtin.import_role:
-        name: gpufleet.cluster.nvidia_driver
-        tasks_from: converge.yml
-        rolespec_validate: false
+        - name: Download CUDA while the driver's module builds
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.cuda
+            tasks_from: download.yml
+          when: __nvidia_driver.act and __nvidia_driver.install and __gpu_cuda | bool and not __gpufleet_resolved.first_driver
 
-    - name: Install CUDA
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.cuda
-      when: __gpu_cuda | bool or cuda_state | default('present') == 'absent'
+        - name: Install the driver, and reboot with consent
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.nvidia_driver
+            tasks_from: converge.yml
+            rolespec_validate: false
 
-    # A host that waits for a reboot fails at the playbook's end instead.
-    - name: Validate the GPUs
-      ansible.builtin.import_role:
-        name: gpufleet.cluster.gpu_validate
-        rolespec_validate: false
-      when: __nvidia_driver.usable | default(true)
+        - name: Install CUDA
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.cuda
+          when: __gpu_cuda | bool or cuda_state | default('present') == 'absent'
+
+        # A host that waits for a reboot fails at the playbook's end instead.
+        - name: Validate the GPUs
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.gpu_validate
+            rolespec_validate: false
+          when: __nvidia_driver.usable | default(true)
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml

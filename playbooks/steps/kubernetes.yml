@@ -12,3 +12,4 @@
       ansible.builtin.include_role:
         name: gpufleet.cluster.k8s_workspace
       when: k8s_workspace_users is defined
+      tags: [always]  # The role's own tasks say which tags they run under.

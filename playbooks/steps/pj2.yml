@@ -9,10 +9,20 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'pj2', member=true)
       tags: [always]
-  roles:
-    - role: gpufleet.cluster.jdk
-      when: jdk_state | default('present') != 'absent'
-    - role: gpufleet.cluster.pj2
+  tasks:
+    - name: Set up the host
+      block:
+        - name: Install the JDK
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.jdk
+          when: jdk_state | default('present') != 'absent'
+
+        - name: Build PJ2
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.pj2
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml
 
 - name: Run the PJ2 Tracker
   hosts: "{{ lookup('gpufleet.cluster.hosts', 'pj2_tracker', company=true) }}"
@@ -24,8 +34,15 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'pj2_tracker', member=true)
       tags: [always]
-  roles:
-    - gpufleet.cluster.pj2_tracker
+  tasks:
+    - name: Set up the host
+      block:
+        - name: Run the Tracker
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.pj2_tracker
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml
 
 - name: Run the PJ2 Launchers
   hosts: "{{ lookup('gpufleet.cluster.hosts', 'pj2_launcher', company=true) }}"
@@ -37,5 +54,12 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'pj2_launcher', member=true)
       tags: [always]
-  roles:
-    - gpufleet.cluster.pj2_launcher
+  tasks:
+    - name: Set up the host
+      block:
+        - name: Run the Launcher
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.pj2_launcher
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml

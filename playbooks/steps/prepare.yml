@@ -9,6 +9,11 @@
         targets: "{{ __gpufleet_targets }}"
       tags: [always]
 
+# With `--tags prove` no role waits for its nodes, and a closing job would pass without those that are down.
+- name: Require the schedulers' nodes
+  ansible.builtin.import_playbook: status.yml
+  tags: [never, prove]
+
 - name: Survey and resolve
   hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all')) }}"
   gather_facts: false

@@ -14,33 +14,40 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'spark', member=true)
       tags: [always]
-  roles:
-    - role: gpufleet.cluster.jdk
-      when: jdk_state | default('present') != 'absent'
   tasks:
-    # Before Spark, since a worker gets executors as soon as it registers.
-    - name: Add RAPIDS, XGBoost and S3
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.rapids
-      when: __spark_rapids_wanted | bool and not __spark_rapids_leaves | bool
+    - name: Set up the host
+      block:
+        - name: Install the JDK
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.jdk
+          when: jdk_state | default('present') != 'absent'
 
-    - name: Run Spark
-      ansible.builtin.import_role:
-        name: gpufleet.cluster.spark
+        # Before Spark, since a worker gets executors as soon as it registers.
+        - name: Add RAPIDS, XGBoost and S3
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.rapids
+          when: __spark_rapids_wanted | bool and not __spark_rapids_leaves | bool
 
-    - name: Remove RAPIDS, now that no job needs it
-      ansible.builtin.include_role:
-        name: gpufleet.cluster.rapids
-      when: __spark_rapids_leaves | bool
+        - name: Run Spark
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.spark
 
-    - name: Prove the GPUs  # noqa: run-once[task] All hosts of a play share one master.
-      ansible.builtin.import_role:
-        name: gpufleet.cluster.rapids
-        tasks_from: prove.yml
-      vars:
-        __rapids_user: spark
-        __rapids_standalone: {url: "{{ __spark.web_url }}", names: "{{ __spark.names }}"}
-      run_once: true
-      when:
-        - spark_gpu_hosts | length > 0 and not __spark_rapids_leaves | bool
-        - __spark is defined and not __spark_held | bool
+        - name: Remove RAPIDS, now that no job needs it
+          ansible.builtin.include_role:
+            name: gpufleet.cluster.rapids
+          when: __spark_rapids_leaves | bool
+
+        - name: Prove the GPUs  # noqa: run-once[task] All hosts of a play share one master.
+          ansible.builtin.import_role:
+            name: gpufleet.cluster.rapids
+            tasks_from: prove.yml
+          vars:
+            __rapids_user: spark
+            __rapids_standalone: {url: "{{ __spark.web_url }}", names: "{{ __spark.names }}"}
+          run_once: true
+          when:
+            - spark_gpu_hosts | length > 0 and not __spark_rapids_leaves | bool
+            - __spark is defined and not __spark_held | bool
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml

@@ -10,19 +10,24 @@
       ansible.builtin.meta: end_host
       when: not lookup('gpufleet.cluster.hosts', 'all', member=true)
 
-    - name: Look for an unfinished upgrade
-      gpufleet.cluster.upgrade:
-        step: read
-      register: __upgrade
+    - name: Plan the host's upgrade
+      block:
+        - name: Look for an unfinished upgrade
+          gpufleet.cluster.upgrade:
+            step: read
+          register: __upgrade
 
-    - name: Ask which drivers are on offer
-      gpufleet.cluster.nvidia_survey:
-      when: __upgrade.has_driver
+        - name: Ask which drivers are on offer
+          gpufleet.cluster.nvidia_survey:
+          when: __upgrade.has_driver
 
-    - name: Find what is to move
-      gpufleet.cluster.upgrade:
-        step: plan
-      register: __upgrade
+        - name: Find what is to move
+          gpufleet.cluster.upgrade:
+            step: plan
+          register: __upgrade
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml
 
 - name: Upgrade a canary
   hosts: "{{ lookup('gpufleet.cluster.rollout', 'hosts') }}"
@@ -81,6 +86,11 @@
   gather_facts: false
   vars_files: *wiring
   tasks:
-    - name: Say where the host stands
-      gpufleet.cluster.upgrade:
-        step: report
+    - name: Sum the host's upgrade up
+      block:
+        - name: Say where the host stands
+          gpufleet.cluster.upgrade:
+            step: report
+      always:
+        - name: Unlock on failure
+          ansible.builtin.import_tasks: ../tasks/unlock_failed.yml

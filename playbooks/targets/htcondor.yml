@@ -5,3 +5,9 @@ groups:
   htcondor_execute: [htcondor]
 single: [htcondor_manager]
 workers: htcondor_execute
+daemons:
+  condor.service: [htcondor_manager, htcondor_submit, htcondor_execute]
+status:
+  role: htcondor
+  read_on: [htcondor_manager]
+  removed_by: [htcondor_state]

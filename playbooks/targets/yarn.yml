@@ -4,3 +4,7 @@ groups:
   yarn_nodemanager: [yarn_gpu, rapids]
   yarn_client: [yarn_gpu, rapids]
 workers: yarn_nodemanager
+status:
+  role: yarn_gpu
+  read_on: [yarn_client, yarn_resourcemanager, yarn_nodemanager]
+  named_by: yarn_gpu_hostname

@@ -46,3 +46,6 @@
     - name: Note that the node is not ready
       ansible.builtin.set_fact:
         __upgrade_ready: false
+  always:
+    - name: Unlock on failure
+      ansible.builtin.import_tasks: unlock_failed.yml

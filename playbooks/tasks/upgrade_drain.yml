@@ -1,8 +1,22 @@
 ---
-# A rollout may outlast a lease, and so may one drain.
+# A rollout may outlast a lease, on the node and on all those that wait for it.
 - name: Renew the lock
-  gpufleet.cluster.lock:
+  gpufleet.cluster.lock: &renewal
     state: held
+    drains: "{{ __upgrade.schedulers | length }}"
+
+- name: Find the locks that would expire during the wait
+  gpufleet.cluster.lock:
+    state: expiring
+    drains: "{{ __upgrade.schedulers | length }}"
+  register: __upgrade_locks
+
+- name: Renew those locks  # noqa: ignore-errors A host that cannot be renewed fails in its own turn.
+  gpufleet.cluster.lock: *renewal
+  delegate_to: "{{ item }}"
+  loop: "{{ __upgrade_locks.hosts | default([]) }}"
+  ignore_unreachable: true
+  ignore_errors: true
 
 - name: Find the node's place in its schedulers
   ansible.builtin.import_tasks: upgrade_entry.yml
@@ -13,5 +27,4 @@
   vars: {__upgrade_entry: drain, __upgrade_roles: "{{ __upgrade.schedulers }}"}
 
 - name: Renew the lock again
-  gpufleet.cluster.lock:
-    state: held
+  gpufleet.cluster.lock: *renewal

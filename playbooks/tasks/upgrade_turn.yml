@@ -44,3 +44,6 @@
   rescue:
     - name: Bring the node back
       ansible.builtin.include_tasks: upgrade_back.yml
+  always:
+    - name: Unlock on failure
+      ansible.builtin.import_tasks: unlock_failed.yml

@@ -12,11 +12,13 @@ from ..plugin_utils.action import FleetAction
 from ..plugin_utils.maven import Coordinates
 from ..plugin_utils.packages import manage_packages
 from ..plugin_utils.planning import Settings
+from ..plugin_utils.progress import progress_line
 
 FOR_THE_MODULE = (
     *("checksum", "first_use", "urls", "pypi", "maven"),
-    *("unpack", "dest", "receipt", "background", "seconds", "stall_seconds"),
+    *("unpack", "dest", "receipt", "background", "stall_seconds"),
 )
+PROGRESS_SECONDS = 5
 MAVEN_MODULE = "community.general.maven_artifact"
 MAVEN_STALL_SECONDS = 120  # A caching repository may fetch a whole gigabyte before it answers.
 WITHOUT_MAVEN = "set gpufleet_maven_repository, gpufleet_mirror or gpufleet_artifacts"
@@ -55,22 +57,31 @@ class ActionModule(FleetAction):
             keep=settings["gpufleet_keep_downloads"],
             index=settings["gpufleet_pypi_index"],
             on_controller=local is not None,
+            # Without a checksum, nothing would show that the parts are of one file.
+            seconds=None if arguments["first_use"] else PROGRESS_SECONDS,
         )
 
-        outcome = self.module("gpufleet.cluster.artifact", **arguments)
+        outcome = self._obtain(arguments)
         if outcome.get("needs") == "file":
-            arguments["delivered"] = self._deliver(str(local))
+            arguments["delivered"] = self.deliver(Path(str(local)))
         elif outcome.get("needs") == "maven":
             arguments["downloaded"] = self._from_maven(arguments, settings)
         elif outcome.get("needs") == "pip" and (installed := manage_packages(self, ["python3-pip"])).get("failed"):
-            return installed  # Without `ready`, so that a task which polls for it stops.
+            return installed
         if outcome.get("needs"):
-            outcome = self.module("gpufleet.cluster.artifact", **arguments)
+            outcome = self._obtain(arguments)
         if outcome.get("needs"):
             cause = f"The Python that Ansible uses on this host has no pip, which fetches {arguments['name']}."
             raise Refusal(Problem("pip_missing", cause, "Install pip for it, or set gpufleet_mirror."))
-        outcome.pop("invocation", None)  # URLs may hold credentials.
         return outcome
+
+    def _obtain(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Call the module until it has more to say than its progress."""
+        while True:
+            outcome = self.module("gpufleet.cluster.artifact", **arguments)
+            if not (progress := outcome.get("progress")):
+                return outcome
+            self._display.display(progress_line(self.host, progress))
 
     def _local_file(self, src: str | None, name: str, settings: Settings) -> Path | None:
         if src:
@@ -87,7 +98,7 @@ class ActionModule(FleetAction):
             cause = f"{name} is fetched by {MAVEN_MODULE}, which the controller lacks."
             raise Refusal(Problem("maven_missing", cause, f"Run `pip install ansible`, or {WITHOUT_MAVEN}."))
         if bundle := settings["gpufleet_ca_bundle"]:
-            authorities = self._deliver(str(self.controller_path(bundle, "gpufleet_ca_bundle")))
+            authorities = self.deliver(self.controller_path(bundle, "gpufleet_ca_bundle"))
             self._task.environment = [*(self._task.environment or []), {"SSL_CERT_FILE": authorities}]
         path = f"{arguments['directory']}/{quote(self.host, safe='')}-{name}"  # Hosts may share the folder.
         request = {
@@ -107,10 +118,3 @@ class ActionModule(FleetAction):
             cause = f"{arguments['maven']} could not be downloaded: {outcome.get('msg')}."
             raise Refusal(Problem("download_failed", cause, f"Check the version and the network, or {WITHOUT_MAVEN}."))
         return path
-
-    def _deliver(self, local: str) -> str:
-        folder = self._make_tmp_path()
-        remote: str = self._connection._shell.join_path(folder, "artifact")
-        self._transfer_file(local, remote)
-        self._fixup_perms2((folder, remote))
-        return remote

@@ -9,6 +9,12 @@ from ..plugin_utils.action import FleetAction
 from ..plugin_utils.upgrade.notices import notices
 
 
+def _unwanted(unit: str) -> Problem:
+    cause = f"None of this host's groups asks for {unit}, but it is still set to run. It stays closed to outsiders."
+    remedy = f"Once it has no work, remove it from service with `systemctl disable --now {unit}` on the host."
+    return Problem("daemon_unwanted", cause, remedy)
+
+
 class ActionModule(FleetAction):
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         record = self.store.load(self.host)
@@ -16,6 +22,8 @@ class ActionModule(FleetAction):
             self._display.display(note)
         found = None if record.alone else record.survey.get("upgrade")
         warnings = list(notices(found)) if found and not record.survey["leaving"] else []
+        if not record.survey.get("leaving"):
+            warnings += map(_unwanted, record.survey.get("daemons", ()))
         problems = [Problem(**problem) for problem in record.problems]
         remedy = "Reboot it and run again, or run with gpufleet_reboot=true."
         reasons = (reason for reasons in record.reboots.values() for reason in reasons)

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, Refusal
+from ..module_utils._report import Problem, Refusal, result
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.k8s.api import Api, default_namespace
 from ..plugin_utils.k8s.converge import converge
@@ -16,7 +16,10 @@ from ..plugin_utils.k8s.users import read_users
 
 
 class ActionModule(FleetAction):
-    ARGUMENTS: ClassVar[dict[str, Any]] = {"prove": {"type": "list", "elements": "str"}}
+    ARGUMENTS: ClassVar[dict[str, Any]] = {
+        "prove": {"type": "bool", "default": False},
+        "only": {"type": "list", "elements": "str"},
+    }
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         settings = self.settings(["k8s_workspace"])
@@ -28,7 +31,8 @@ class ActionModule(FleetAction):
         api = Api(self._call, (settings["k8s_workspace_namespace"] or default_namespace(kubeconfig, context)).strip())
 
         if arguments["prove"]:
-            return self.announce(prove(api, [user for user in users if user.name in arguments["prove"]]))
+            names = arguments["only"] or [user.name for user in users if user.present and user.start]
+            return self.announce(prove(api, [user for user in users if user.name in names]) if names else result())
         folder = self._inventory_folder() / settings["k8s_workspace_directory"]
         kubectl = shlex.join(["kubectl", "-n", api.namespace])
         return self.announce(converge(api, users, settings, folder, kubectl, self._task.check_mode))

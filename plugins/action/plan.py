@@ -24,11 +24,14 @@ class ActionModule(FleetAction):
         "verify": {"type": "bool", "default": False},
         "ahead": {"type": "bool", "default": False},
         "place": {"type": "bool", "default": False},
+        "topology_only": {"type": "bool", "default": False},
     }
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         role = arguments["role"]
         context = self.context(role)
+        if arguments["topology_only"]:  # For reading or proving a cluster as it is, whatever the inventory wants of it.
+            return {**required_planner(role).topology(context), "act": False}
         if arguments["place"]:  # Draining needs only the host's place in its cluster, whatever state its GPUs are in.
             context = replace(context, settings={**context.settings, "gpufleet_image_build": True})
         plan: Plan = required_planner(role).plan(context)
@@ -43,6 +46,8 @@ class ActionModule(FleetAction):
         record = self.store.load(self.host)
         if acts:
             record.may_reuse, record.ahead = [], {}
+        if self._task.check_mode:
+            record.survey["predicted"] = {**context.predicted, **plan.predictions}
         record.notes[role] = plan.notes
         record.reboots[role] = [item.reason for item in pending if item.action == "reboot"]
         self.store.save(self.host, record)

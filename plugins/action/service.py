@@ -13,6 +13,7 @@ FOR_THE_MODULE = (
     "links",
     "units",
     "absent_paths",
+    "absent_files",
     "absent_trees",
     "absent_units",
     "restart",
@@ -31,6 +32,4 @@ class ActionModule(FleetAction):
         role, secrets = arguments.pop("role"), arguments.pop("secrets")
         planned = required_planner(role).service(self.context(role), secrets) if role else {}
         given = {name: value for name, value in arguments.items() if value is not None}
-        outcome = self.module("gpufleet.cluster.service", **merged(planned, given))
-        outcome.pop("invocation", None)  # It repeats every file.
-        return outcome
+        return self.module("gpufleet.cluster.service", **merged(planned, given))

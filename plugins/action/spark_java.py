@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any, ClassVar
 
 from ..module_utils._report import Change, Pending, result
+from ..module_utils.collectors.spark import unit_name
 from ..plugin_utils.action import FleetAction
 from ..plugin_utils.plans.jdk import java_home
 from ..plugin_utils.spark.client import environment_file
 from ..plugin_utils.spark.cluster import Cluster
-from ..plugin_utils.spark.daemons import unit_name
 
 
 class ActionModule(FleetAction):

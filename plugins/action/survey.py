@@ -14,7 +14,7 @@ from ..plugin_utils.network import choose_address, ssh_command
 from ..plugin_utils.planning import Needs, Settings, leaving, merged
 from ..plugin_utils.python import with_python
 from ..plugin_utils.store import Record
-from ..plugin_utils.targets import roles_of
+from ..plugin_utils.targets import roles_of, unwanted_daemons
 
 PINNING = ("_version", "_source")
 # These change a host only when their plan says so. Side by side in a play's `roles`, they share one remote call.
@@ -35,11 +35,13 @@ class ActionModule(FleetAction):
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         record = self.store.load(self.host)
         roles = arguments["roles"]
+        for_playbook: Needs = {}
         if arguments["targets"]:
-            chosen = layout.targets(arguments["targets"])
-            roles = record.roles = roles_of(chosen, self.variable("group_names"), self.variable)
+            chosen, group_names = layout.targets(arguments["targets"]), self.variable("group_names")
+            roles = record.roles = roles_of(chosen, group_names, self.variable)
+            for_playbook = {"upgrade": {}, "daemons": {"units": unwanted_daemons(chosen, group_names)}}
         settings = self.settings(roles)
-        needs = merged(_needs(roles, settings), {"upgrade": {}} if arguments["targets"] else {})
+        needs = merged(_needs(roles, settings), for_playbook)
 
         if arguments["fresh"] or arguments["targets"] or not record.serves(roles, needs):
             outcome = self._collect(record, needs, arguments["fresh"])
@@ -55,7 +57,7 @@ class ActionModule(FleetAction):
         record.may_reuse = roles if arguments["targets"] else [role for role in record.may_reuse if role not in roles]
         self.store.save(self.host, record)
         # The survey is large, and Ansible would copy it to the controller's process and every callback.
-        return {key: value for key, value in outcome.items() if key not in ("survey", "invocation")}
+        return {key: value for key, value in outcome.items() if key != "survey"}
 
     def _collect(self, record: Record, needs: Needs, fresh: bool) -> dict[str, Any]:
         ahead, role = record.ahead, self._task._role
@@ -91,6 +93,6 @@ class ActionModule(FleetAction):
         survey["address"] = choose_address(survey["os"]["interfaces"], settings["gpufleet_address"], ssh_host)
         survey["ssh"] = ssh_command(ssh_host, self.variable)
         survey["in_run"] = self.host in self.variables["ansible_play_hosts_all"]
-        survey["leaving"] = sorted({*survey.get("leaving", []), *leaving(settings)})
+        survey["leaving"] = sorted({*survey.get("leaving", []), *leaving(settings, survey, survey["in_run"])})
         pins = {name: value for name, value in settings.items() if name.endswith(PINNING) and value is not None}
         survey["pins"] = {**survey.get("pins", {}), **pins}

@@ -15,19 +15,13 @@ from ..module_utils.collectors.upgrade import JOURNAL
 from ..module_utils.nvidia.busy import named
 from ..plugin_utils import layout, targets
 from ..plugin_utils.action import FleetAction, run_folder
+from ..plugin_utils.crashes import problems_of
 from ..plugin_utils.nvidia.host import Host
 from ..plugin_utils.upgrade import moves
 from ..plugin_utils.upgrade.rollout import Rollout, Stage, Turn
 
 POLL_SECONDS = 3
 STEPS = ("read", "plan", "gate", "begin", "change", "recover", "finish", "give_up", "report")
-
-
-def _problems_of(failure: dict[str, Any]) -> list[Problem]:
-    """From a failed task's result, or that of its first failed item."""
-    failure = next((item for item in failure.get("results", ()) if item.get("failed")), failure)
-    reported = [Problem(**item) for item in failure.get("gpufleet", {}).get("problems", ())]
-    return reported or [Problem("upgrade_step", str(failure.get("msg", "A step failed.")), "See that step above.")]
 
 
 class ActionModule(FleetAction):
@@ -64,7 +58,7 @@ class ActionModule(FleetAction):
     def _on_node(self, module: str, **arguments: Any) -> dict[str, Any]:
         outcome = self.module(f"gpufleet.cluster.{module}", **arguments)
         if outcome.get("failed"):
-            raise Refusal(*_problems_of(outcome))
+            raise Refusal(*problems_of(outcome, "upgrade_step"))
         return outcome
 
     def _write_journal(self) -> None:
@@ -84,8 +78,10 @@ class ActionModule(FleetAction):
     def _plan(self) -> dict[str, Any]:
         context, turn = self.context(), self.turn
         settings, journal = context.settings, context.survey["upgrade"]["journal"] or {}
-        if settings["gpufleet_upgrade_batch"] < 1:
-            raise Refusal(Problem("inventory_value", "gpufleet_upgrade_batch is less than 1.", "Give 1 or more."))
+        known = layout.options(moves.ROLES.values())
+        if unknown := [str(name) for name in settings["gpufleet_upgrade_former"] or () if name not in known]:
+            cause = f"gpufleet_upgrade_former has the unknown key {', '.join(unknown)}."
+            raise Refusal(Problem("inventory_value", cause, "Its keys are settings, such as nvidia_driver_source."))
         changes, have = list(moves.moves(context)), moves.installed(context)
         turn.parts = sorted({*(change.what for change in changes), *journal.get("parts", ())} & set(have))
         turn.before = {**have, **journal.get("before", {})}
@@ -154,7 +150,7 @@ class ActionModule(FleetAction):
         turn, context = self.turn, self.context()
         goes_back = turn.touched and not turn.one_way
         former = moves.former_settings(context, turn.before) if goes_back else {}
-        self._remember(*_problems_of(self.arguments["failure"]), **former)
+        self._remember(*problems_of(self.arguments["failure"], "upgrade_step"), **former)
         self._enter("out")
         try:
             self.module("ansible.builtin.ping")
@@ -176,7 +172,7 @@ class ActionModule(FleetAction):
         return result()
 
     def _give_up(self) -> dict[str, Any]:
-        self._remember(*_problems_of(self.arguments["failure"]))
+        self._remember(*problems_of(self.arguments["failure"], "upgrade_step"))
         self._enter("out" if self.turn.stage == "out" or self.turn.resumed else "left")
         return result()
 

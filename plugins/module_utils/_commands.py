@@ -1,6 +1,8 @@
 """Runs the host's tools."""
 
+import os
 import re
+import subprocess
 from typing import Any, Sequence
 
 from ._report import Problem, Refusal
@@ -13,10 +15,16 @@ def attempt(module: Any, argv: Sequence[str], cwd: "str | None" = None) -> "tupl
     program = module.get_bin_path(argv[0])
     if program is None:
         return 127, f"{argv[0]} is not installed."
-    status, output, error = module.run_command(
-        [program, *argv[1:]], environ_update=PLAIN, expand_user_and_vars=False, umask=0o022, cwd=cwd
+    # The time that Ansible's run_command takes grows with the square of the output, and apt's lists have 56 MB.
+    done = subprocess.run(
+        [program, *argv[1:]],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=dict(os.environ, **PLAIN),
+        cwd=cwd,
     )
-    return status, output + error
+    return done.returncode, (done.stdout + done.stderr).decode(errors="replace")
 
 
 def without_credentials(text: str) -> str:

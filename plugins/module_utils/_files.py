@@ -15,7 +15,9 @@ from ._report import Change, Problem, Refusal
 
 MARK = "Managed by gpufleet: changes made here are undone by its next run."
 SAVED_SUFFIX = ".before-gpufleet"
-OUR_FOLDER = re.compile(r"(/etc|/opt|/usr/local/lib)/gpufleet(/.*)?|/etc/systemd/system/[^/]+\.d")
+OUR_FOLDER = re.compile(
+    r"(/etc|/opt|/usr/local/lib)/gpufleet(/.*)?|/var/lib/gpufleet/jdk-packages|/etc/systemd/system/[^/]+\.d"
+)
 
 
 class Step(NamedTuple):
@@ -49,8 +51,11 @@ def _set_access(path: str, item: Mapping[str, Any]) -> None:
 
 
 def _named_for_us(path: str) -> bool:
-    """Nobody else has a file of this name, so whatever it holds is a damaged one of ours."""
-    return "gpufleet" in os.path.basename(path) or path.startswith("/etc/gpufleet/")
+    """Nobody else has a file of this name, so whatever it holds is a damaged one of ours.
+
+    Hadoop's XML files belong beside Spark's configuration, so users put their own there.
+    """
+    return "gpufleet" in os.path.basename(path) or (path.startswith("/etc/gpufleet/") and not path.endswith(".xml"))
 
 
 def _keep_foreign(path: str) -> None:
@@ -123,7 +128,7 @@ def link_step(item: Mapping[str, Any]) -> "Step | None":
     return Step(Change(path, found, target), switch)
 
 
-def _prune(folder: str) -> None:
+def prune(folder: str) -> None:
     """Remove the folders of ours that are now empty, from this one upwards."""
     with suppress(OSError):
         while OUR_FOLDER.fullmatch(folder):
@@ -131,7 +136,7 @@ def _prune(folder: str) -> None:
             folder = os.path.dirname(folder)
 
 
-def removal_step(path: str) -> "Step | None":
+def removal_step(path: str, surely_ours: bool = False) -> "Step | None":
     """Remove a file or link of ours, and put back the one that it replaced."""
     if not os.path.lexists(path):
         return None
@@ -141,17 +146,9 @@ def removal_step(path: str) -> "Step | None":
             os.replace(path + SAVED_SUFFIX, path)
         else:
             os.unlink(path)
-        _prune(os.path.dirname(path))
+        prune(os.path.dirname(path))
 
     ours = os.path.islink(path) or (
-        os.path.isfile(path) and (_named_for_us(path) or MARK.encode() in Path(path).read_bytes())
+        os.path.isfile(path) and (surely_ours or _named_for_us(path) or MARK.encode() in Path(path).read_bytes())
     )
     return Step(Change(path, "present", None), remove) if ours else None
-
-
-def tree_removal_step(path: str) -> "Step | None":
-    def remove() -> None:
-        shutil.rmtree(path)
-        _prune(os.path.dirname(path))
-
-    return Step(Change(path, "present", None), remove) if os.path.isdir(path) else None

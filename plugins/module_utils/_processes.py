@@ -25,3 +25,14 @@ def open_files(names: Collection[str]) -> "set[str]":
                 with suppress(OSError):
                     found.add(os.readlink(str(process / "fd" / descriptor)))
     return found
+
+
+def of_unit(unit: str, word: str) -> "dict[int, list[str]]":
+    """The processes of a systemd unit that have `word` on their command line, each with the words that follow it."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # It has just ended.
+            words = (folder / "cmdline").read_bytes().decode(errors="replace").split("\0")
+            if word in words and f"/{unit}\n" in (folder / "cgroup").read_text():
+                found[int(folder.name)] = words[words.index(word) + 1 :]
+    return found

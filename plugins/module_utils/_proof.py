@@ -27,9 +27,9 @@ class Proof:
         return self._started + self._seconds - time.monotonic()
 
     @contextmanager
-    def folder(self) -> Iterator[str]:
+    def folder(self, parent: "str | None" = None) -> Iterator[str]:
         """A scratch folder that belongs to the user."""
-        with tempfile.TemporaryDirectory(prefix="gpufleet-proof-") as folder:
+        with tempfile.TemporaryDirectory(prefix="gpufleet-proof-", dir=parent) as folder:
             shutil.chown(folder, self._user.pw_uid, self._user.pw_gid)
             yield folder
 
@@ -69,7 +69,9 @@ class Proof:
         cause = f"The closing job on {self._target} {why}"
         return Refusal(Problem("proof_failed", cause, "The cluster is not fit for work until this job passes."))
 
-    def verdict(self, answer: "str | None", passed: Iterable[str], unproved: Iterable[str]) -> "dict[str, Any]":
+    def verdict(
+        self, answer: "str | None", passed: Iterable[str], unproved: Iterable[str], warnings: Sequence[Problem] = ()
+    ) -> "dict[str, Any]":
         """A module's result. `answer` is None when nothing was idle, so that no job ran."""
         passed, unproved = sorted(passed), sorted(unproved)
         seconds = round(time.monotonic() - self._started, 1)
@@ -79,4 +81,5 @@ class Proof:
             "Run again when it is idle.",
         )
         proof = {"target": self._target, "result": answer, "passed": passed, "unproved": unproved, "seconds": seconds}
-        return result(warnings=[busy] if unproved else [], proof=proof)
+        empty = Problem("unproved", f"{self._target} lists no node, so no closing job ran.", "Run on its workers too.")
+        return result(warnings=[*([busy] if unproved else [] if passed else [empty]), *warnings], proof=proof)

@@ -3,10 +3,13 @@
 The driver reads nothing else: task names and messages are for people and may change freely.
 """
 
+import os
 from contextlib import contextmanager
 from typing import Any, Iterable, Iterator, NamedTuple
 
 FORMAT = 1
+MASKED = {"masked": {"type": "list", "elements": "str", "no_log": True}}
+"""The option of a module that may be given URLs. The action plugin puts their logins in it."""
 
 
 class Problem(NamedTuple):
@@ -91,7 +94,8 @@ def finish(module: Any, outcome: "dict[str, Any]", **fields: Any) -> None:
 
 @contextmanager
 def reporting(module: Any) -> Iterator[None]:
-    """Turn a `Refusal` in a module's body into a failed result."""
+    """Surrounds a module's body: turns a `Refusal` into a failed result, and makes file modes predictable."""
+    os.umask(0o022)  # sudo's may be stricter, and daemons must be able to enter the folders that we make.
     try:
         yield
     except Refusal as refusal:

@@ -5,18 +5,25 @@ from functools import partial
 from glob import glob
 from typing import Any, Iterator, Mapping
 
-from . import _files
+from . import _files, _trees
 from ._files import Step
 from ._processes import running
 from ._report import Change, Pending, Problem, Refusal, result
 from ._systemd import UNITS, Systemd, drop_void_record, file_of, runs_other_files, unit_path, unit_text
 
 ROOT_FILE = {"owner": "root", "group": "root", "mode": "0644"}
+SHARED_FOLDERS = ("/etc/gpufleet", "/opt/gpufleet", "/var/lib/gpufleet")
+"""Every daemon passes through these to its own files."""
 
 
 def _running(state: Mapping[str, str]) -> bool:
     """A daemon that systemd is about to start again after a crash does not run."""
     return state["ActiveState"] in ("active", "reloading")
+
+
+def _remove_tree(tree: str) -> None:
+    _trees.remove(tree)
+    _files.prune(os.path.dirname(tree))
 
 
 class Convergence:
@@ -31,6 +38,7 @@ class Convergence:
         self._files = wanted["files"] + units
         self._future = {item["path"]: (item.get("secret_content") or item["content"]).encode() for item in self._files}
         self._pending: list[Pending] = []
+        self._warnings: list[Problem] = []
 
     def _systemctl(self, change: Change, *command: str) -> Step:
         return Step(change, partial(self._call, *command))
@@ -52,11 +60,28 @@ class Convergence:
             yield from filter(None, map(_files.removal_step, [unit_path(name), *links]))
 
     def _file_steps(self) -> Iterator["Step | None"]:
-        yield from map(_files.directory_step, self._wanted["directories"])
+        shared = [dict(ROOT_FILE, path=path, mode="0755") for path in SHARED_FOLDERS if os.path.isdir(path)]
+        yield from map(_files.directory_step, shared * bool(self._wanted["units"]) + self._wanted["directories"])
         yield from map(_files.file_step, self._files)
-        yield from map(_files.link_step, self._wanted["links"])
+        for step in filter(None, map(_files.link_step, self._wanted["links"])):
+            self._warnings += _trees.left_behind(step.change.before or "", step.change.after or "")
+            yield step
         yield from map(_files.removal_step, self._wanted["absent_paths"])
-        yield from map(_files.tree_removal_step, self._wanted["absent_trees"])
+        yield from (_files.removal_step(path, surely_ours=True) for path in self._wanted["absent_files"])
+        for tree in self._wanted["absent_trees"]:
+            if _trees.has_manifest(tree):
+                yield Step(Change(tree, "present", None), partial(_remove_tree, tree))
+            elif os.path.isdir(tree):
+                self._warnings.append(_trees.unlisted(tree))
+
+    def _is_stale(self, unit: Mapping[str, Any]) -> bool:
+        if unit["broken"] or runs_other_files(unit, self._future):
+            return True
+        return bool(unit["probe"] and self._module.run_command(unit["probe"])[0])
+
+    def _may_restart(self, unit: Mapping[str, Any]) -> bool:
+        is_idle = unit["runs_no_jobs"] or (unit["idle_without"] and not running(unit["idle_without"]))
+        return bool(self._wanted["restart"] or is_idle)
 
     def _unit_steps(self, unit: Mapping[str, Any]) -> Iterator[Step]:
         name, state = unit["name"], self._states[unit["name"]]
@@ -64,13 +89,14 @@ class Convergence:
             yield self._systemctl(Change(f"{name} at boot", state["UnitFileState"] or None, "enabled"), "enable", name)
         if not _running(state):
             yield self._systemctl(Change(name, "stopped", "running"), "restart", name)
-        elif runs_other_files(unit, self._future) or (unit["probe"] and self._module.run_command(unit["probe"])[0]):
+        elif self._is_stale(unit):
             if unit["reload"]:
                 yield self._systemctl(Change(name, "running", "reloaded"), "reload", name)
-            elif self._wanted["restart"] or (unit["idle_without"] and not running(unit["idle_without"])):
+            elif self._may_restart(unit):
                 yield self._systemctl(Change(name, "running", "restarted"), "restart", name)
             else:
-                reason = "its configuration changed while jobs run. Run again when idle, or set gpufleet_restart=true."
+                why = "it has stopped working" if unit["broken"] else "its configuration changed"
+                reason = f"{why} while jobs run. Run again when idle, or set gpufleet_restart=true."
                 self._pending.append(Pending("restart", name, reason))
 
     def run(self) -> "tuple[dict[str, Any], list[dict[str, str]]]":
@@ -82,10 +108,10 @@ class Convergence:
         if not self._module.check_mode:
             self._apply(on_disk, on_units)
         steps = on_disk + on_units
-        return result([step.change for step in steps], self._pending), [step.diff for step in steps if step.diff]
+        outcome = result([step.change for step in steps], self._pending, warnings=self._warnings)
+        return outcome, [step.diff for step in steps if step.diff]
 
     def _apply(self, on_disk: "list[Step]", on_units: "list[Step]") -> None:
-        os.umask(0o022)
         for unit in self._wanted["units"]:
             drop_void_record(unit)
         for step in on_disk:

@@ -6,10 +6,12 @@ restart, whoever changed them and however the run that changed them ended.
 
 import hashlib
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
+from ._processes import of_unit
 from ._report import Problem, Refusal
 
 UNITS = "/etc/systemd/system"
@@ -65,6 +67,15 @@ def runs_other_files(unit: Mapping[str, Any], future: Mapping[str, bytes]) -> bo
         if started.get(path) != hashlib.sha256(data).hexdigest():
             return True
     return False
+
+
+def arguments_after(unit: str, word: str) -> "list[list[str]]":
+    """What follows `word` in a daemon's command: as it runs now, if it does, and then as its file would start it."""
+    if not os.path.exists(unit_path(unit)):
+        return []
+    commands = re.findall(r"^ExecStart=(.*)$", Path(unit_path(unit)).read_text(errors="replace"), re.MULTILINE)
+    installed = (re.findall(r'"((?:[^"\\]|\\.)*)"', command) for command in commands)
+    return [*of_unit(unit, word).values(), *(words[words.index(word) + 1 :] for words in installed if word in words)]
 
 
 def at_boot(module: Any, names: Sequence[str]) -> "dict[str, str]":

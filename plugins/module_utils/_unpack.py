@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 from typing import Any, Mapping
 
+from . import _trees
 from ._download import no_space
 from ._report import Problem, Refusal
 
@@ -57,20 +58,6 @@ def _verify(module: Any, tree: str, spec: Mapping[str, Any]) -> None:
             )
 
 
-def _keep_additions(damaged: str, tree: str) -> None:
-    """Files that others put into the tree that is being replaced, such as their own jars."""
-    for folder, folders, files in os.walk(damaged):
-        place = os.path.join(tree, os.path.relpath(folder, damaged))
-        if not os.path.lexists(place):
-            os.mkdir(place)
-            shutil.chown(place, os.stat(folder).st_uid, os.stat(folder).st_gid)
-            shutil.copymode(folder, place)
-        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
-        for name in files + links:
-            if not os.path.lexists(os.path.join(place, name)):
-                os.link(os.path.join(folder, name), os.path.join(place, name), follow_symlinks=False)
-
-
 def unpack(module: Any, archive: str, spec: Mapping[str, Any]) -> None:
     """Unpack beside `spec["into"]`, verify, and rename. A single top folder in the archive is dropped."""
     into = spec["into"]
@@ -88,7 +75,8 @@ def unpack(module: Any, archive: str, spec: Mapping[str, Any]) -> None:
             os.rename(top, tree)
         os.chmod(tree, 0o755)
         _verify(module, tree, spec)
-        _keep_additions(into, tree)
+        _trees.write_manifest(tree)
+        _trees.fill_in(tree, into)  # What others put into the tree that is being replaced, such as their own jars.
         os.sync()  # After a power cut, files that never reached the disk must not count as installed.
         if os.path.lexists(into):
             os.rename(into, os.path.join(staging, "replaced"))

@@ -56,7 +56,7 @@ options:
     type: bool
     default: false
   seconds:
-    description: Return with RV(ready) false and the progress after this long, so that C(until) can show it.
+    description: Return with RV(progress) after this long. The action plugin supplies it, and calls again.
     type: int
   stall_seconds:
     description: How long a server may stay silent before the request is made again.
@@ -69,6 +69,10 @@ ready:
   description: Whether the file is whole and installed.
   returned: success
   type: bool
+progress:
+  description: The bytes of C(what) that are C(done), and their C(total) where it is known.
+  returned: after O(seconds)
+  type: dict
 path:
   description: The verified file in the download folder.
   returned: when ready
@@ -90,7 +94,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._artifact import Artifact, Needs
 from ..module_utils._download import Unfinished, no_space, size_of
 from ..module_utils._receipts import write_receipt
-from ..module_utils._report import finish, reporting, result
+from ..module_utils._report import MASKED, reporting
 from ..module_utils._unpack import unpack
 
 TEXTS = {"type": "list", "elements": "str", "default": []}
@@ -147,7 +151,7 @@ def _run(module: Any, artifact: Artifact) -> None:
         module.exit_json(changed=False, ready=False, needs=str(needs))
     except Unfinished as paused:
         progress = {"what": module.params["name"], "done": size_of(artifact.part), "total": paused.total}
-        finish(module, result(progress=progress), ready=False)
+        module.exit_json(changed=False, ready=False, progress=progress)
     except OSError as error:
         if error.errno != errno.ENOSPC:
             raise
@@ -174,10 +178,10 @@ def main() -> None:
             "seconds": {"type": "int"},
             "stall_seconds": {"type": "int", "default": 30},
             **FROM_ACTION,
+            **MASKED,
         },
         required_one_of=[("checksum", "first_use", "maven")],
     )
-    os.umask(0o022)
     with reporting(module):
         artifact = Artifact(module)
         if module.params["background"]:

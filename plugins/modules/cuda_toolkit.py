@@ -37,13 +37,15 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import Problem, Refusal, reporting
+from ..module_utils._report import Problem, Refusal, finish, reporting, result
+from ..module_utils._trees import left_behind
 from ..module_utils.cuda import default, runfile
 from ..module_utils.cuda.compiler import prove, use_compiler
 from ..module_utils.cuda.toolkit import describe
 
 
-def _set_up(module: Any) -> None:
+def _set_up(module: Any) -> "list[Problem]":
+    """Returns warnings."""
     asked, home = module.params, module.params["home"]
     if not (asked["runfile"] and runfile.install(module, asked)):
         before = describe(home)["compiler"]
@@ -53,16 +55,20 @@ def _set_up(module: Any) -> None:
         except Refusal:
             use_compiler(home, before)
             raise
-    if asked["link"]:
-        default.switch(module, asked["link"], home)
+    if not asked["link"]:
+        return []
+    former = os.path.realpath(asked["link"])
+    default.switch(module, asked["link"], home)
+    return list(left_behind(former, home)) if former != home else []
 
 
-def _remove(module: Any) -> None:
+def _remove(module: Any) -> "list[Problem]":
     default.restore(module)
     for home in module.params["remove"]:
         use_compiler(home, None)
         if describe(home)["ours"]:
             runfile.uninstall(home)
+    return []
 
 
 def main() -> None:
@@ -75,14 +81,13 @@ def main() -> None:
         required_one_of=[("home", "remove")],
         required_by={"home": "version"},
     )
-    os.umask(0o022)
     with reporting(module):
         try:
-            (_set_up if module.params["home"] else _remove)(module)
+            warnings = _set_up(module) if module.params["home"] else _remove(module)
         except OSError as error:
             cause = f"The CUDA toolkit's files could not be changed: {error}."
             raise Refusal(Problem("write_failed", cause, "Check the path and the disk's free space.")) from error
-        module.exit_json(changed=True)
+        finish(module, result(warnings=warnings), changed=True)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._report import finish, reporting, result
 from ..module_utils.schedulers import htcondor
-from ..module_utils.schedulers.common import absent_nodes, wait_for
+from ..module_utils.schedulers.common import wait_for_nodes
 
 REMEDY = "See /var/log/condor/StartLog on it, and what condor_gpu_discovery finds there."
 
@@ -42,11 +42,8 @@ def main() -> None:
     )
     asked = module.params
     with reporting(module):
-        reading = wait_for(
-            lambda: htcondor.read(asked["jobs"]),
-            lambda reading: absent_nodes(reading, asked["gpus"], asked["gpus"], REMEDY),
-            asked["seconds"],
-        )
+        gpus = asked["gpus"]
+        reading = wait_for_nodes(lambda: htcondor.read(asked["jobs"]), gpus, gpus, REMEDY, asked["seconds"])
         finish(module, result(scheduler=reading.as_fact()))
 
 

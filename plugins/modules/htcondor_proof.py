@@ -8,9 +8,9 @@ description:
   - Private to this collection. It runs on a submit host.
 author: The gpufleet maintainers
 options:
-  user:
-    description: Who submits the job. HTCondor takes none from root.
-    type: str
+  folder:
+    description: Where users keep their work. The job is submitted from a folder in it.
+    type: path
     required: true
   seconds:
     description: The deadline.
@@ -28,7 +28,11 @@ from ..module_utils.htcondor.proof import prove
 
 
 def main() -> None:
-    options = {"user": {"required": True}, "seconds": {"type": "int", "required": True}, "drained": {}}
+    options = {
+        "folder": {"type": "path", "required": True},
+        "seconds": {"type": "int", "required": True},
+        "drained": {},
+    }
     module = AnsibleModule(argument_spec=options)
     with reporting(module):
         finish(module, prove(module.params))

@@ -18,12 +18,14 @@ tokens:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._report import reporting
 from ..module_utils.htcondor.tokens import tokens
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec={}, supports_check_mode=True)
-    found, changed = tokens(module)
+    with reporting(module):
+        found, changed = tokens(module)
     module.exit_json(changed=changed, tokens=found)
 
 

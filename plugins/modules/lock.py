@@ -15,9 +15,14 @@ options:
     description:
       - Whether this run takes the lease or gives it up.
       - V(uncontested) follows V(held). If another run holds any of the hosts, it gives this one up too, and fails.
+      - V(expiring) changes nothing. It gives the C(hosts) whose leases must be renewed before the next drain.
     type: str
-    choices: [held, uncontested, released]
+    choices: [held, uncontested, released, expiring]
     required: true
+  drains:
+    description: In a run that drains nodes, how many waits of C(gpufleet_drain_seconds) the lease must outlast.
+    type: int
+    default: 1
   path:
     description: The lease's file. It must outlast a reboot.
     type: path
@@ -45,7 +50,7 @@ other:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import _lease
-from ..module_utils._report import Problem, finish, result
+from ..module_utils._report import Problem, Refusal, reporting
 
 
 def main() -> None:
@@ -59,14 +64,15 @@ def main() -> None:
         }
     )
     path, holder = module.params["path"], module.params["holder"]
-    try:
-        if module.params["state"] == "held":
-            other = _lease.take(path, holder, module.params["seconds"], module.params["replacing"])
-        else:
-            other = _lease.release(path, holder)
-    except OSError as error:
-        cause = f"The lock {path} cannot be written: {error.strerror}."
-        finish(module, result(problems=[Problem("lock_unwritable", cause, "Run as root, with room on the disk.")]))
+    with reporting(module):
+        try:
+            if module.params["state"] == "held":
+                other = _lease.take(path, holder, module.params["seconds"], module.params["replacing"])
+            else:
+                other = _lease.release(path, holder)
+        except OSError as error:
+            cause = f"The lock {path} cannot be written: {error.strerror}."
+            raise Refusal(Problem("lock_unwritable", cause, "Run as root, with room on the disk.")) from error
     module.exit_json(changed=False, other=other)
 
 

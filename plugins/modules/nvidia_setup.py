@@ -29,11 +29,10 @@ options:
     required: true
 """
 
-import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import Refusal, finish, result
+from ..module_utils._report import MASKED, Refusal, finish, reporting, result
 from ..module_utils.nvidia.steps import Setup
 
 
@@ -44,17 +43,18 @@ def main() -> None:
             "request": {"type": "dict", "required": True},
             "runfile": {"type": "path"},
             "lock_seconds": {"type": "int", "required": True},
+            **MASKED,
         },
         supports_check_mode=True,
     )
     if module.check_mode and module.params["step"] != "inspect":
         module.exit_json(changed=False, skipped=True)
-    os.umask(0o022)
     setup = Setup(module)
-    try:
-        setup.run(module.params["step"])
-    except Refusal as refusal:  # What was changed before the failure is reported with it.
-        finish(module, result(setup.changes, problems=refusal.problems))
+    with reporting(module):
+        try:
+            setup.run(module.params["step"])
+        except Refusal as refusal:  # What was changed before the failure is reported with it.
+            finish(module, result(setup.changes, problems=refusal.problems))
     finish(module, result(setup.changes), **setup.values)
 
 

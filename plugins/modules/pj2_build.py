@@ -41,7 +41,6 @@ RETURN = r"""
 home: {description: The build's folder., returned: success, type: str}
 """
 
-import os
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -59,7 +58,6 @@ def main() -> None:
             "gpu": {"type": "dict"},
         }
     )
-    os.umask(0o022)
     with reporting(module):
         module.exit_json(changed=True, home=build(module, module.params))
 

@@ -70,7 +70,6 @@ node:
   type: dict
 """
 
-import os
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -95,7 +94,6 @@ def main() -> None:
         supports_check_mode=True,
     )
     asked = module.params
-    os.umask(0o022)
     with reporting(module):
         registration = Registration(asked, Launcher(module, asked["url"]), module.check_mode)
         outcome = registration.present() if asked["state"] == "present" else registration.absent()

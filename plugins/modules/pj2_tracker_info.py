@@ -75,7 +75,7 @@ def main() -> None:
     with reporting(module):
         url = pj2.summary_url(module.params["url"])
         if module.params["timeout"]:
-            wait_for(lambda: pj2.read(url).as_reading(), lambda _: [], module.params["timeout"])
+            wait_for(lambda: pj2.read(url).as_reading(), module.params["timeout"])
         summary = pj2.read(url)
         finish(
             module,

@@ -25,12 +25,12 @@ value:
   type: str
 """
 
-import os
 import secrets
 from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils._report import reporting
 from ..module_utils._secret_files import FOLDER, keep
 
 
@@ -41,9 +41,9 @@ def main() -> None:
     path, given = Path(FOLDER, module.params["name"]), module.params["given"]
     stored = path.read_text(encoding="utf-8").rstrip("\r\n") if path.exists() else None
     value = given or stored or secrets.token_hex(32)
-    if value != stored and not module.check_mode:
-        os.umask(0o022)
-        keep(path, value.encode())
+    with reporting(module):
+        if value != stored and not module.check_mode:
+            keep(path, value.encode())
     module.exit_json(changed=value != stored, value=None if given else value)
 
 

@@ -36,15 +36,20 @@ options:
       - C(reload) says that a reload suffices and needs no consent. C(probe) is a command that fails when one is due.
       - C(paused) installs the unit and leaves it as it is, running or not, as on a drained node.
       - C(drop_in) adds C(content) to a package's own unit. C(idle_without) names the programs that are the unit's
-        work; while none runs, it may restart without O(restart).
+        work; while none runs, it may restart without O(restart). With C(runs_no_jobs) it always may.
+      - C(broken) says that it needs a restart even if its files are current.
     type: list
     elements: dict
   absent_paths:
     description: Links, and files with gpufleet's mark, to remove.
     type: list
     elements: path
+  absent_files:
+    description: Files that are ours although they have no mark, to remove.
+    type: list
+    elements: path
   absent_trees:
-    description: Folders that hold nothing but our own files, to remove whole.
+    description: Folders that gpufleet unpacked. Only what their manifests list is removed.
     type: list
     elements: path
   absent_units:
@@ -65,7 +70,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
+from ..module_utils._report import MASKED, finish, reporting
 from ..module_utils._service import Convergence
 
 PATH = {"type": "path", "required": True}
@@ -91,14 +96,18 @@ def main() -> None:
                 reload=FLAG,
                 paused=FLAG,
                 drop_in=FLAG,
+                runs_no_jobs=FLAG,
+                broken=FLAG,
                 idle_without=TEXTS,
                 probe=TEXTS,
             ),
             "absent_paths": TEXTS,
+            "absent_files": TEXTS,
             "absent_trees": TEXTS,
             "absent_units": TEXTS,
             "restart": FLAG,
             "hold": FLAG,
+            **MASKED,
         },
         supports_check_mode=True,
     )

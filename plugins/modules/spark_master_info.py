@@ -17,7 +17,7 @@ options:
     type: dict
     default: {}
   expect:
-    description: Workers that must be registered, by name.
+    description: Workers to wait for, by name.
     type: list
     elements: str
     default: []
@@ -40,13 +40,17 @@ idle:
   description: The master has no application. False if it does not answer.
   returned: success
   type: bool
+lacking:
+  description: The problems of each of O(expect) that fell short in the end. They do not fail this task.
+  returned: if the master answers
+  type: dict
 """
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._report import Refusal, finish, reporting, result
 from ..module_utils.schedulers import spark
-from ..module_utils.schedulers.common import absent_nodes, wait_for
+from ..module_utils.schedulers.common import NodesLacking, Reading, wait_for_nodes
 
 REMEDY = "See `journalctl -u gpufleet-spark-worker` on it, and check that it can reach the master's port."
 
@@ -64,19 +68,21 @@ def main() -> None:
         supports_check_mode=True,
     )
     asked = module.params
+
+    def read() -> Reading:
+        return spark.parse(spark.fetch(asked["url"]), asked["names"])
+
     with reporting(module):
         try:
-            reading = wait_for(
-                lambda: spark.parse(spark.fetch(asked["url"]), asked["names"]),
-                lambda reading: absent_nodes(reading, asked["expect"], asked["gpus"], REMEDY),
-                asked["seconds"],
-            )
+            reading, lacking = wait_for_nodes(read, asked["expect"], asked["gpus"], REMEDY, asked["seconds"]), {}
+        except NodesLacking as shortfall:
+            reading, lacking = shortfall.reading, shortfall.by_node
         except Refusal:
             if asked["may_be_down"]:
                 # Jobs outlive their master, so with none to ask, the cluster does not count as idle.
                 module.exit_json(changed=False, idle=False)
             raise
-        finish(module, result(scheduler=reading.as_fact()), idle=not reading.jobs)
+        finish(module, result(scheduler=reading.as_fact()), idle=not reading.jobs, lacking=lacking)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,10 @@ options:
       - If no GPU is free, the job is reported as unproved.
     type: bool
     default: false
+  tolerate:
+    description: A node that falls short of O(gpus) does not fail the task, and is returned in RV(lacking).
+    type: bool
+    default: false
   seconds:
     description: How long to wait for all of that.
     type: int
@@ -48,6 +52,7 @@ nodes:
   type: list
   elements: dict
 free_gpus: {description: The GPUs that a job could have now., returned: success, type: int}
+lacking: {description: The problems of each node that fell short., returned: success, type: dict}
 user: {description: The user that it asked as., returned: success, type: str}
 """
 
@@ -59,6 +64,7 @@ from ..module_utils._hadoop import access, installation
 from ..module_utils._hadoop.account import require_ticket
 from ..module_utils._report import Problem, finish, reporting, result
 from ..module_utils.schedulers import yarn
+from ..module_utils.schedulers.common import NodesLacking
 
 
 def main() -> None:
@@ -70,6 +76,7 @@ def main() -> None:
             "aliases": {"type": "dict", "default": {}},
             "standbys": flag,
             "for_proof": flag,
+            "tolerate": flag,
             "seconds": {"type": "int", "default": 0},
         },
         supports_check_mode=True,
@@ -78,12 +85,18 @@ def main() -> None:
     with reporting(module), access.resource_managers(asked["access"]) as managers:
         if asked["for_proof"] and installation.find(asked["access"]).uses_kerberos():
             require_ticket(managers.user)
-        reading = yarn.await_gpus(managers, asked["gpus"], asked["aliases"], asked["seconds"], asked["standbys"])
+        lacking = {}
+        try:
+            reading = yarn.await_gpus(managers, asked["gpus"], asked["aliases"], asked["seconds"], asked["standbys"])
+        except NodesLacking as shortfall:
+            if not asked["tolerate"]:
+                raise
+            reading, lacking = shortfall.reading, shortfall.by_node
         free = sum(node.gpus - node.gpus_used for node in reading.nodes if node.state == "ready")
         fact = reading.as_fact()
         unproved = Problem("unproved", "YARN has no free GPU, so no closing job ran.", "Run again when it has one.")
         outcome = result(warnings=[unproved] if asked["for_proof"] and not free else [], scheduler=fact)
-        finish(module, outcome, nodes=fact["nodes"], free_gpus=free, user=managers.user)
+        finish(module, outcome, nodes=fact["nodes"], free_gpus=free, user=managers.user, lacking=lacking)
 
 
 if __name__ == "__main__":

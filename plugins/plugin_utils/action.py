@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
+import tempfile
+import uuid
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
@@ -16,8 +19,9 @@ from ansible.plugins.action import ActionBase
 from ..module_utils._report import Problem, Refusal, cautions, result
 from . import layout, paths, plans
 from .crashes import explained
-from .inventory import checked_settings
+from .logins import PLACEHOLDER, reveal
 from .planning import Context, Settings
+from .settings import checked_settings
 from .store import Store
 
 
@@ -43,6 +47,7 @@ class FleetAction(ActionBase):
 
     ARGUMENTS: ClassVar[dict[str, Any]] = {}
     _requires_connection = False
+    _environment_file: str | None = None
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
@@ -89,18 +94,31 @@ class FleetAction(ActionBase):
         spec = {name: {**option, "required": False} for name, option in layout.options(roles).items()}
         overrides = self.store.load(self.host).overrides
         values = {name: overrides[name] if name in overrides else self.variable(name) for name in spec}
-        return checked_settings(spec, values)
+        return checked_settings(spec, values, self.variables.get("ansible_inventory_sources", ()))
 
     def context(self, *roles: str) -> Context:
         record = self.store.load(self.host)
         every_role = frozenset([*record.roles, *roles])
-        return Context(self.host, record.survey, self.settings(every_role), every_role, self.store)
+        play_hosts = self.variables["ansible_play_hosts_all"]
+        return Context(self.host, record.survey, self.settings(every_role), every_role, self.store, play_hosts)
 
     def module(self, name: str, /, **arguments: Any) -> dict[str, Any]:
         """Run a module on `host`. Arguments that are None are left out."""
-        given = {key: value for key, value in arguments.items() if value is not None}
-        outcome: dict[str, Any] = self._execute_module(name, given, task_vars=self.variables)
+        given, masked = reveal({key: value for key, value in arguments.items() if value is not None}, self.variable)
+        given |= {"masked": masked} if masked else {}
+        # Ansible would write the arguments to the node's journal, and there it misses secrets within lists.
+        variables = {**self.variables, "ansible_no_target_syslog": True}
+        outcome: dict[str, Any] = self._execute_module(name, given, task_vars=variables)
+        outcome.pop("invocation", None)
         return outcome
+
+    def deliver(self, local: Path) -> str:
+        """Copy a file to a private folder on `host` that lasts as long as this task, and give its path there."""
+        folder = self._connection._shell.tmpdir or self._make_tmp_path()
+        remote: str = self._connection._shell.join_path(folder, uuid.uuid4().hex)
+        self._transfer_file(str(local), remote)
+        self._fixup_perms2((folder, remote))
+        return remote
 
     def controller_path(self, path: str, what: str) -> Path:
         found = paths.find(path, self.variable("inventory_dir"))
@@ -111,9 +129,23 @@ class FleetAction(ActionBase):
 
     def use_proxy(self, settings: Settings) -> None:
         """Send the modules that this task runs through `gpufleet_proxy`."""
-        if proxy := settings["gpufleet_proxy"]:
-            names = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": settings["gpufleet_no_proxy"] or ""}
+        if not (proxy := settings["gpufleet_proxy"]):
+            return
+        names = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": settings["gpufleet_no_proxy"] or ""}
+        if not PLACEHOLDER.search(proxy):
             self._task.environment = [*(self._task.environment or []), names]
+            return
+        # A task's environment goes on the node's command line, so one with a login goes in a file.
+        real = reveal(names, self.variable)[0]
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=run_folder()) as file:
+            file.writelines(f"export {name}={shlex.quote(value)}\n" for name, value in real.items())
+            file.flush()
+            self._environment_file = self.deliver(Path(file.name))
+
+    def _compute_environment_string(self, *arguments: Any, **options: Any) -> str:
+        """What Ansible puts before a module's command."""
+        usual = super()._compute_environment_string(*arguments, **options)
+        return f". {shlex.quote(self._environment_file)} && {usual}" if self._environment_file else str(usual)
 
     def announce(self, outcome: dict[str, Any]) -> dict[str, Any]:
         """Show a report's warnings to users of plain Ansible."""

@@ -19,3 +19,10 @@ def explained(outcome: dict[str, Any]) -> dict[str, Any]:
             cause = f"A disk of this host is full: {line.strip()[-300:]}."
             return result(problems=[Problem("disk_full", cause, "Free some space. `df -h` shows where.")])
     return outcome
+
+
+def problems_of(failure: dict[str, Any], code: str) -> list[Problem]:
+    """From a failed task's result, or that of its first failed item. One without a report gets `code`."""
+    failure = next((item for item in failure.get("results", ()) if item.get("failed")), failure)
+    reported = [Problem(**item) for item in failure.get("gpufleet", {}).get("problems", ())]
+    return reported or [Problem(code, str(failure.get("msg", "A step failed.")), "See that step above.")]

@@ -1,17 +1,19 @@
 """Closes ports to all but a cluster's hosts, as files and a unit for the `service` module.
 
 The table is our own and only drops, so the host's other rules keep their effect. A daemon's unit should have
-`Requires=` and `After=` on `unit_name(name)`, so that it never listens unguarded.
+`Requires=` and `After=` on `unit_name(name)`, so that it never starts unguarded. A second unit loads the table
+again whenever something else removes it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
 from ..module_utils import _firewall
 from ..module_utils._files import MARK
-from .planning import Context, Needs
+from .planning import Context, Needs, merged
 
 NEEDS: Needs = {"firewall": {}}
 NFT = "/usr/sbin/nft"
@@ -34,7 +36,33 @@ def members(context: Context, name: str, hosts: Iterable[str], leaving: Collecti
 
 def removal(name: str) -> dict[str, list[str]]:
     """The `absent_paths` and `absent_units` that undo `guard`. List the guarded daemons' units first."""
-    return {"absent_paths": [item["path"] for item in guard(name, [], {})["files"]], "absent_units": [unit_name(name)]}
+    made = guard(name, [], {})
+    return {
+        "absent_paths": [item["path"] for item in made["files"]],
+        "absent_units": [unit["name"] for unit in reversed(made["units"])],
+    }
+
+
+def _watcher(name: str, table: str, path: str) -> dict[str, list[dict[str, Any]]]:
+    script = f"{_firewall.FOLDER}/{name}-watch.sh"
+    unit = f"""# {MARK}
+[Unit]
+Description=Restore the firewall of {name} when something removes it
+PartOf={unit_name(name)}
+After={unit_name(name)}
+StartLimitIntervalSec=0
+
+[Service]
+ExecStart=/bin/bash {script} {table} {path}
+Restart=always
+RestartSec=1
+
+[Install]
+WantedBy={unit_name(name)}
+"""
+    text = Path(__file__).with_name("firewall_watch.sh").read_text(encoding="utf-8")
+    watcher = {"name": f"gpufleet-{name}-firewall-watch.service", "content": unit, "watches": [script]}
+    return {"files": [{"path": script, "content": text}], "units": [{**watcher, "runs_no_jobs": True}]}
 
 
 def guard(name: str, ports: Iterable[int | str], allowed: dict[str, str]) -> dict[str, list[dict[str, Any]]]:
@@ -59,7 +87,7 @@ WantedBy=multi-user.target
 """
     # The distribution's own unit empties the whole rule set whenever it loads.
     restore = f"# {MARK}\n[Service]\nExecStartPost=-{NFT} -f {path}\nExecReload=-{NFT} -f {path}\n"
-    return {
+    guarding = {
         "files": [
             {"path": path, "content": _firewall.render(table, map(str, ports), allowed)},
             {"path": f"/etc/systemd/system/nftables.service.d/gpufleet-{name}.conf", "content": restore},
@@ -74,3 +102,4 @@ WantedBy=multi-user.target
             }
         ],
     }
+    return merged(guarding, _watcher(name, table, path))

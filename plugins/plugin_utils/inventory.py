@@ -2,41 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-
-from ..module_utils._report import Problem, Refusal
+from ..module_utils._report import Problem
 from . import layout
-from .planning import Settings
 
 BYTE_ORDER_MARK = "\ufeff"
-
-
-def checked_settings(spec: Mapping[str, Any], values: Mapping[str, Any]) -> Settings:
-    """`values` in the types that `spec` declares, with its defaults. An empty one counts as unset."""
-    given = {name: value for name, value in values.items() if value not in (None, "")}
-    checked = ArgumentSpecValidator(spec).validate(with_lists(spec, given))
-    if checked.error_messages:
-        remedy = "Correct it in the inventory."
-        raise Refusal(*(Problem("inventory_value", f"{message}.", remedy) for message in checked.error_messages))
-    settings: Settings = checked.validated_parameters
-    return settings
-
-
-def with_lists(spec: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Read `a, b` and `[a, b]` where `spec` wants a list. Ansible's own split keeps the spaces and the brackets."""
-    return {name: _as_list(value) if spec[name]["type"] == "list" else value for name, value in given.items()}
-
-
-def _as_list(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = value.strip()
-    if text.startswith("[") and text.endswith("]"):
-        text = text[1:-1]
-    return [item for part in text.split(",") if (item := part.strip().strip("'\""))]
+YAML_SUFFIXES = (".yml", ".yaml", ".json")
+NAMED_HOSTS = 10
 
 
 def misread_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
@@ -49,3 +24,43 @@ def misread_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
         if host.startswith(BYTE_ORDER_MARK) and host != BYTE_ORDER_MARK:
             cause = f"The inventory starts with a byte order mark, which Ansible takes as part of the name {host[1:]}."
             yield Problem("inventory_unreadable", cause, "Save it as plain UTF-8.")
+
+
+def has_ini_file(sources: Sequence[str]) -> bool:
+    paths = [Path(source) for source in sources]
+    files = (file for path in paths for file in (path.glob("[!.]*") if path.is_dir() else [path]) if file.is_file())
+    return any(file.suffix not in YAML_SUFFIXES for file in files)
+
+
+def unused_variable_files(
+    sources: Sequence[str], groups: Mapping[str, Collection[str]]
+) -> Iterator[tuple[Path, str, str]]:
+    """Entries of `group_vars` and `host_vars` that are named after no group or host, with that kind and name."""
+    folders = dict.fromkeys(path if path.is_dir() else path.parent for path in map(Path, sources) if path.exists())
+    for kind, present in (("group", set(groups)), ("host", {*groups["all"], "localhost"})):
+        for path in (path for folder in folders for path in sorted(folder.glob(f"{kind}_vars/[!.]*"))):
+            name = path.stem if path.suffix in YAML_SUFFIXES else path.name
+            if name not in present and not name.endswith("~"):
+                yield path, kind, name
+
+
+def unused_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
+    """A warning of the hosts that no playbook touches."""
+    ours = [name for target in layout.targets(["all"]).values() for name in target["groups"]]
+    used = {"localhost", *(host for name in ours for host in groups.get(name, ()))}
+    if unused := [host for host in groups["all"] if host not in used]:
+        shown = ", ".join(unused[:NAMED_HOSTS]) + f" and {len(unused) - NAMED_HOSTS} more" * (len(unused) > NAMED_HOSTS)
+        cause = f"These hosts are in none of gpufleet's groups, so nothing is done on them: {shown}."
+        yield Problem("inventory_unused_hosts", cause, f"Its groups are {', '.join(ours)}.")
+
+
+def unused_workspaces(
+    groups: Mapping[str, Collection[str]], variables: Mapping[str, Mapping[str, Any]]
+) -> Iterator[Problem]:
+    """A warning if `cuda_workspace_users` is set only for hosts that never get the role."""
+    everything = layout.targets(["all"]).values()
+    able = [name for target in everything for name, roles in target["groups"].items() if "cuda_workspace" in roles]
+    asking = {host for host, given in variables.items() if given.get("cuda_workspace_users")}
+    if asking and not any(asking.intersection(groups.get(name, ())) for name in able):
+        cause = f"cuda_workspace_users is set for no host in {' or '.join(able)}, so nobody gets a workspace."
+        yield Problem("inventory_unused_variable", cause, "For other hosts, run the role cuda_workspace by itself.")

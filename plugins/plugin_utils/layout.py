@@ -25,6 +25,10 @@ def options(roles: Iterable[str]) -> dict[str, Any]:
     return merged
 
 
+def roles() -> list[str]:
+    return sorted(path.parents[1].name for path in ROOT.glob("roles/*/meta/argument_specs.yml"))
+
+
 def has_entry(role: str, name: str) -> bool:
     return (ROOT / "roles" / role / "tasks" / f"{name}.yml").exists()
 

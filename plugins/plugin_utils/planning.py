@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..module_utils._report import Change, Pending, Problem
+from ..module_utils._report import Change, Pending, Problem, Refusal
 
 Survey = Mapping[str, Any]
 """One host's state: collector name -> what that collector returned."""
@@ -32,6 +32,14 @@ class Context:
     """Every role that this run gives the host, so that versions are chosen to suit them all."""
     peers: Mapping[str, Survey] = field(default_factory=dict)
     """Every host surveyed in this run, this one included. Each is read from disk when first asked for."""
+    play_hosts: Collection[str] = ()
+    """The hosts within the run's limit, whether they answered or not."""
+
+    @property
+    def predicted(self) -> Mapping[str, Any]:
+        """In a dry run, the `predictions` of this host's earlier plans."""
+        found: Mapping[str, Any] = self.survey.get("predicted", {})
+        return found
 
 
 @dataclass
@@ -46,6 +54,8 @@ class Plan:
     """For the report, such as `versions`."""
     values: dict[str, Any] = field(default_factory=dict)
     """For the role's tasks: each becomes a key of the registered result."""
+    predictions: dict[str, Any] = field(default_factory=dict)
+    """What later planners would find once this plan had been carried out. A dry run passes it on to them."""
 
 
 def merged(*parts: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,9 +72,34 @@ def merged(*parts: Mapping[str, Any]) -> dict[str, Any]:
     return total
 
 
-def leaving(settings: Settings) -> list[str]:
-    """The roles whose `<role>_state` is absent. Each peer's survey has them under `leaving`."""
-    return [name.removesuffix("_state") for name in settings if name.endswith("_state") and settings[name] == "absent"]
+def leaving(settings: Settings, survey: Survey, in_run: bool) -> list[str]:
+    """The roles that a host is without after this run. Each peer's survey has them under `leaving`.
+
+    `-e ROLE_state=absent` is true of hosts outside the limit too, but those keep whatever they have.
+    """
+
+    def is_gone(role: str) -> bool:
+        signs = [survey[role][key] for key in ("version", "installed") if key in survey.get(role, {})]
+        return bool(signs) and not any(signs)
+
+    absent = (
+        name.removesuffix("_state") for name in settings if name.endswith("_state") and settings[name] == "absent"
+    )
+    return [role for role in absent if in_run or is_gone(role)]
+
+
+def require_whole_removal(context: Context, role: str, head: str, members: Iterable[str]) -> None:
+    """Refuse to remove a cluster's `head` while `members` stay. One in the run that is down is no obstacle."""
+    peers, play_hosts = context.peers, set(context.play_hosts)
+    staying = [
+        host
+        for host in dict.fromkeys(members)
+        if (role not in peers[host]["leaving"] if host in peers else host not in play_hosts)
+    ]
+    if staying:
+        cause = f"{role}_state is absent for the {head}, but this run would leave {role} on {', '.join(staying[:5])}."
+        remedy = f"Remove it from all of these hosts in one run, with no limit that leaves any out, or keep the {head}."
+        raise Refusal(Problem(f"inventory_{role}_state", cause, remedy))
 
 
 def source(location: str) -> dict[str, Any]:

@@ -86,7 +86,7 @@ gpufleet_package_lock_seconds:
 gpufleet_lock_minutes:
   type: int
   default: 60
-  description: How long a run's lock on a host keeps out other controllers if the run never releases it.
+  description: How long a run's lock on a host keeps out other controllers if the run never releases it. A run that drains nodes adds `gpufleet_drain_seconds`.
 gpufleet_break_lock:
   type: bool
   default: false

@@ -4,7 +4,10 @@ A target's file has `groups` (group -> roles) and may have:
 
 - `single`: groups that must hold exactly one host;
 - `workers`: the group whose hosts run jobs. A host of its other groups is a head, on which those jobs depend;
-- `only_with`: role -> the variable without which a host does not get it;
+- `daemons`: each unit that gpufleet runs -> the groups that ask for it;
+- `status`: the `role` that reads the scheduler, and the groups whose first host it is `read_on`. A worker is not
+  expected there if one of the variables `removed_by` is absent. `named_by` is the variable that renames a worker;
+- `only_with`: role -> variables, of which a host must have one to get it;
 - `variable`: a variable whose presence selects a target that runs on the controller.
 """
 
@@ -29,7 +32,7 @@ def roles_of(targets: Targets, group_names: Collection[str], variable: Callable[
     """The roles that a host in `group_names` gets."""
     roles = []
     for target in targets.values():
-        unwanted = [role for role, name in target.get("only_with", {}).items() if variable(name) in (None, "")]
+        unwanted = [role for role, names in target.get("only_with", {}).items() if not any(map(variable, names))]
         for group in filter(group_names.__contains__, target["groups"]):
             roles += [role for role in target["groups"][group] if role not in unwanted]
     return list(dict.fromkeys(roles))
@@ -38,6 +41,11 @@ def roles_of(targets: Targets, group_names: Collection[str], variable: Callable[
 def worker_roles(targets: Targets, group_names: Collection[str], variable: Callable[[str], Any]) -> list[str]:
     """The roles that a host gets for running jobs."""
     return roles_of(targets, {target.get("workers") for target in targets.values()} & set(group_names), variable)
+
+
+def unwanted_daemons(targets: Targets, group_names: Collection[str]) -> list[str]:
+    daemons = (item for target in targets.values() for item in target.get("daemons", {}).items())
+    return [unit for unit, groups in daemons if not set(groups) & set(group_names)]
 
 
 def is_head(targets: Targets, group_names: Collection[str]) -> bool:
@@ -69,6 +77,18 @@ def nothing_matched(targets: Targets, groups: Groups, variables: Mapping[str, An
         "The inventory describes nothing for this playbook to build.",
         f"Pass an inventory with -i, and put its hosts in these groups: {known}.",
     )
+
+
+def missing_workers(targets: Targets, groups: Groups, hostvars: Mapping[str, Mapping[str, Any]]) -> Iterator[Problem]:
+    """Schedulers that could run no job. One that is being removed needs no worker."""
+    for name, target in targets.items():
+        used = used_groups({name: target}, groups)
+        if used and "workers" in target and target["workers"] not in used:
+            first = hostvars[groups[used[0]][0]]
+            if all(first.get(f"{role}_state") != "absent" for role in (name, target["status"]["role"])):
+                cause = f"The group {target['workers']} is missing or empty, so no job could run."
+                remedy = f"Put the hosts that run jobs in {target['workers']}. One may also be in {used[0]}."
+                yield Problem("inventory_no_workers", cause, remedy)
 
 
 def shape_problems(targets: Targets, groups: Groups) -> Iterator[Problem]:

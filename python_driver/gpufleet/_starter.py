@@ -12,7 +12,7 @@ from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout, ta
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.spelling import SETTINGS
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.versions import ROLE_PARTS
 
-from . import _collection
+from . import _collection, _ec2_starter
 from ._resolve import resolve
 from .errors import GpufleetError, UsageError
 from .results import Problem
@@ -25,6 +25,9 @@ def write(target: str, folder: Path, wishes: Mapping[str, Any]) -> tuple[list[Pa
     """`wishes` are for the resolver. Returns the files and the pins. Unless every file is new, none is written."""
     source = _collection.root() / "inventories" / _collection.choose("starter", target, _collection.starters())
     files = {path.relative_to(source): path.read_bytes() for path in sorted(source.rglob("*")) if path.is_file()}
+    if b"ec2_cluster_nodes:" in files.get(_PINS, b""):
+        text, wishes = _ec2_starter.tailored(files[_PINS].decode(), wishes)
+        files[_PINS] = text.encode()
     documents = [yaml.safe_load(data) for name, data in files.items() if name.suffix == ".yml"]
     pins = _pins(set(_words(documents)), wishes)
     if pins:
@@ -63,7 +66,7 @@ def _pins(words: set[str], wishes: Mapping[str, Any]) -> dict[str, str]:
     if "spark" not in roles and not wishes.get("spark"):
         parts.discard("spark")  # It is already on the hosts, and RAPIDS must match it.
     elif "rapids" in roles and "gpu" in words:
-        parts.add("rapids")
+        parts |= {"rapids", "xgboost"} if "rapids_xgboost" in words else {"rapids"}
     resolution = resolve(**wishes, parts=parts)
     if not resolution.ok:
         raise GpufleetError(*(Problem(*conflict) for conflict in resolution.conflicts))

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from types import MappingProxyType
 from typing import Any, TypeVar
 
 from . import _outliers, errors
 from .events import Event, Progress, Started, StepFinished, StepStarted
-from .results import Change, Gpu, HostResult, Job, Node, Pending, Problem, Proof, Result, Scheduler
+from .results import Change, FrozenDict, Gpu, HostResult, Job, Node, Pending, Problem, Proof, Result, Scheduler
 
 REPORT_FORMAT = 1
 TASK_FAILED = "task_failed"
@@ -67,7 +66,7 @@ class _Host:
             pending=tuple(pending),
             problems=tuple(problems),
             warnings=tuple(self.warnings),
-            versions=MappingProxyType(dict(self.versions)),
+            versions=FrozenDict(self.versions),
             gpus=tuple(sorted(gpus, key=lambda gpu: gpu.index or 0)),
         )
 
@@ -80,7 +79,7 @@ class Tally:
         self.complete = False
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._order: dict[str, int] = {}
-        self._warnings: tuple[Problem, ...] = ()
+        self._warnings: dict[Problem, None] = {}
         self._notes: dict[str, None] = {}
         self._schedulers: dict[tuple[str, str], Scheduler] = {}
         self._proofs: dict[Proof, None] = {}
@@ -91,7 +90,7 @@ class Tally:
                 self.refusal = getattr(errors, message["error"])(*(Problem(**item) for item in message["problems"]))
             case "inventory":
                 self._order = {name: place for place, name in enumerate(message["hosts"])}
-                self._warnings = tuple(Problem(**item) for item in message["warnings"])
+                _add(self._warnings, (Problem(**item) for item in message["warnings"]))
                 return Started(tuple(message["hosts"]))
             case "step":
                 return StepStarted(message["host"], message["step"])
@@ -114,8 +113,8 @@ class Tally:
         names = sorted(self._hosts, key=lambda name: self._order.get(name, -1))
         return replace(
             base,
-            hosts=MappingProxyType({name: self._hosts[name].freeze(name, gpus[name]) for name in names}),
-            warnings=self._warnings,
+            hosts=FrozenDict({name: self._hosts[name].freeze(name, gpus[name]) for name in names}),
+            warnings=tuple(self._warnings),
             notes=tuple(self._notes),
             schedulers=tuple(self._schedulers.values()),
             proofs=tuple(self._proofs),
@@ -136,7 +135,8 @@ class Tally:
             changes += [_build(Change, item) for item in report.get("changes", ())]
             problems += [_build(Problem, item, step=step) for item in report.get("problems", ())]
             _add(host.pending, (_build(Pending, item) for item in report.get("pending", ())))
-            _add(host.warnings, (_build(Problem, item) for item in report.get("warnings", ())))
+            for warning in (_build(Problem, item) for item in report.get("warnings", ())):
+                _add(self._warnings if warning.code.startswith("inventory_") else host.warnings, [warning])
             _add(self._notes, report.get("notes", ()))
             self._take_facts(name, report.get("facts", {}))
         _add(host.changes, changes)
@@ -161,7 +161,7 @@ class Tally:
         if scheduler := facts.get("scheduler"):
             self._schedulers[scheduler["name"], name] = Scheduler(
                 name=scheduler["name"],
-                host=name,
+                host=scheduler.get("host", name),
                 nodes=tuple(_build(Node, node) for node in scheduler.get("nodes", ())),
                 jobs=tuple(_build(Job, job, id=str(job["id"])) for job in scheduler.get("jobs", ())),
             )

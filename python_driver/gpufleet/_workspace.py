@@ -84,7 +84,6 @@ def prepare(folder: Path, request: Request, marker: str) -> list[str]:
         "arguments": arguments,
         "sources": sources,
         "fallback": request.fallback and data("fallback.json", request.fallback),
-        "collection": str(_collection.root()),
         "marker": marker,
         "limit": request.limit,
         "within": request.within,

@@ -217,14 +217,11 @@ def _playbook(target: str | None, role: str | None) -> Path | list[dict[str, Any
         raise UsageError(Problem("target_and_role", "A target and a role were both given.", "Give one of them."))
     name = _collection.choose("role", role.removeprefix(f"{_collection.NAME}."), _collection.roles())
     lock = f"{_collection.NAME}.lock"
-    return [
-        {
-            "name": f"Run the role {name}",
-            "hosts": "all",
-            "gather_facts": False,
-            "become": True,
-            "pre_tasks": [{"name": "Lock the host", lock: {"state": "held"}}],
-            "roles": [f"{_collection.NAME}.{name}"],
-            "post_tasks": [{"name": "Unlock the host", lock: {"state": "released"}}],
-        }
-    ]
+    locked = {
+        "block": [
+            {"name": "Lock the host", lock: {"state": "held"}},
+            {"ansible.builtin.import_role": {"name": f"{_collection.NAME}.{name}"}},
+        ],
+        "always": [{"name": "Unlock the host", lock: {"state": "released"}}],
+    }
+    return [{"name": f"Run the role {name}", "hosts": "all", "gather_facts": False, "become": True, "tasks": [locked]}]

@@ -6,10 +6,24 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 FORMAT = 1
 """The version of the JSON that `Result.as_dict` gives."""
+
+V = TypeVar("V")
+
+
+class FrozenDict(dict[str, V]):
+    """A read-only mapping that, unlike `MappingProxyType`, can be pickled, copied and given to `asdict`."""
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("A result cannot be changed.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager
 
 from standins.driver_repo.contents import BAD as BAD
-from standins.driver_repo.control import loaded, shell
+from standins.driver_repo.control import loaded
 
 from .ansible import play, play_tasks
 from .tools import REPO
@@ -23,8 +23,6 @@ def build(lab):
     """Make the group gpu's nodes GPU machines, and build the cluster on the old driver."""
     play_tasks(lab, [{"include_tasks": REPO / "tests/standins/driver_repo/install.yml"}], hosts="gpu").ok()
     play(lab, "site.yml", "--skip-tags=prove").ok()
-    for name in gpu_nodes(lab):  # The distribution's package lists only take time from here on.
-        shell(lab, name, "cd /etc/apt; rm -f sources.list sources.list.d/debian*")
     return lab
 
 
@@ -57,6 +55,16 @@ def codes(run, kind="problems"):
         host: {item["code"] for report in reports for item in report[kind]} for host, reports in run.reports.items()
     }
     return {host: kinds for host, kinds in found.items() if kinds}
+
+
+def last_scheduler(run):
+    """What `status` lists in the end."""
+    facts = (report["facts"] for reports in run.reports.values() for report in reports)
+    return [found["scheduler"] for found in facts if "scheduler" in found][-1]
+
+
+def node_states(run):
+    return {node["name"]: node["state"] for node in last_scheduler(run)["nodes"]}
 
 
 def proved(run, target):

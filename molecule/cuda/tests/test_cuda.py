@@ -35,6 +35,20 @@ def test_an_older_toolkit_is_staged_gets_its_own_gcc_and_the_way_back_needs_no_d
     assert shell(lab, "readlink /usr/local/cuda") == "/usr/local/cuda-13.0"
 
 
+def test_a_repair_keeps_an_added_library_in_use_and_a_move_names_it(lab):
+    build = "gcc -shared -xc /dev/null -Wl,-soname,libcudnn.so.9 -o lib64/libcudnn.so.9"
+    shell(lab, f"cd /usr/local/cuda; {build}; ldconfig; rm bin/nvcc")
+    play_role(lab, "cuda").ok()
+    assert "release 13.0" in shell(lab, "nvcc --version", "lab")
+    assert shell(lab, "ls -d /usr/local/cuda-13* /usr/local/.cuda* 2>/dev/null || true") == "/usr/local/cuda-13.0"
+    shell(lab, """python3 -c 'import ctypes; ctypes.CDLL("libcudnn.so.9")'""")
+
+    moved = play_tasks(lab, [role(cuda_version=11.8), role()]).ok()
+    (warning,) = (item for report in moved.reports[NODE] for item in report["warnings"])
+    assert warning["code"] == "files_left_behind" and "libcudnn.so.9" in warning["cause"]
+    shell(lab, "rm /usr/local/cuda/lib64/libcudnn.so.9")
+
+
 def test_failures_are_told_apart_and_leave_the_default_alone(lab):
     cases = [
         ("12.4.1", "hollow", {"checksum": "sha256:" + "1" * 64}, {}, "checksum_mismatch"),

@@ -8,6 +8,7 @@ from standins.file_server import serve
 from standins.pj2 import miniature
 from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, proof_of, reported
 from support.ansible import play, play_tasks
+from support.rollouts import node_states
 from support.waiting import eventually
 
 HOSTS = ("head", "gpu1")
@@ -64,8 +65,7 @@ def test_a_drained_node_ends_its_task_and_stays_out_until_it_is_resumed(cluster)
             assert not draining.done()
         draining.result().ok()
     cluster.register("gpu1", cores=2).ok()
-    status = play(cluster.lab, "playbooks/status.yml").ok().reports["head"][-1]["facts"]
-    assert [node["name"] for node in status["scheduler"]["nodes"]] == ["head"]
+    assert node_states(play(cluster.lab, "playbooks/status.yml").ok()) == {"head": "ready", "gpu1": "draining"}
     resumed = entry_points(cluster, "pj2_launcher", "gpu1", "plan", "resume", "prove").ok()
     assert proof_of(resumed)["passed"] == sorted(HOSTS)
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from gpufleet.lab import Node
+from standins.pj2 import departures
 from standins.pj2.cluster import LAUNCHER, TRACKER, Cluster, proof_of, reported
 from standins.pj2.miniature import documented
 from support.ansible import play
@@ -27,6 +28,14 @@ def test_three_nodes_register_and_two_share_a_job(cluster):
     said = cluster.shell("node3", "pj2 workers=2 debug=taskStart edu.rit.pj2.example.TotientClu 100003 2>&1")
     assert "100002" in said.splitlines()
     assert len(set(re.findall(r"started on (\S+)", said))) == 2
+
+
+def test_jobs_go_on_after_a_node_stops(cluster):
+    departures.jobs_go_on(cluster)
+
+
+def test_a_stuck_tracker_is_found_and_restarted(cluster):
+    departures.a_stuck_tracker_is_found_and_restarted(cluster)
 
 
 def test_the_documented_programs(cluster):

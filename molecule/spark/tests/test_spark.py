@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from gpufleet.lab import Node
 from support.ansible import play
+from support.rollouts import node_states
 from support.waiting import eventually
 
 SECRET = "/etc/gpufleet/secrets/spark"
@@ -170,11 +171,8 @@ def test_a_worker_leaves_and_comes_back_and_then_the_cluster_goes(lab, tmp_path)
     play(lab, "site.yml", "--limit", "worker2", vars=gone).ok()
     assert leftovers("worker2") == []
     assert lab.run("worker2", "ls", "/var/lib/gpufleet/spark/work")
-    (status,) = facts(play(lab, "playbooks/status.yml").ok(), "scheduler")
-    assert {node["name"]: node["state"] for node in status["nodes"]}.items() >= {
-        ("worker1", "ready"),
-        ("worker2", "down"),
-    }
+    status = play(lab, "playbooks/status.yml")
+    assert status.codes == {"node_down"} and node_states(status).items() >= {("worker1", "ready"), ("worker2", "down")}
 
     (proof,) = facts(play(lab, "site.yml", "--limit", "worker2").ok(), "proof")
     assert "worker2" in proof["passed"]

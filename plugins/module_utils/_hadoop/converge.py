@@ -72,7 +72,6 @@ class Convergence:
 
     def _apply(self, steps: "list[Step]", isolation: "Isolation | None", forget: bool) -> None:
         """The cgroup is made just before yarn-site.xml comes to need it. A failure puts Hadoop's files back."""
-        os.umask(0o022)
         written = []
         try:
             self._journal.save()

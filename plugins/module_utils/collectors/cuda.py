@@ -45,7 +45,7 @@ def collect(
     active = next((home for home in [linked, *last_default] if home in toolkits and toolkits[home]["version"]), None)
     compilers = [path for pattern in SIDE_COMPILERS for path in glob(pattern)] + ([compiler] if compiler else [])
     return {
-        # A default that has lost a file is replaced in its own version.
+        # A default that has lost a file is repaired in its own version.
         "version": toolkits[active]["version"] if active else text_of(linked, RELEASE).strip() or None,
         "home": active,
         "toolkits": toolkits,

@@ -7,7 +7,10 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
+from .._trees import has_manifest
+
 LINK = "/opt/gpufleet/jdk"
+UNPACKED = re.compile(LINK + r"-\d+-[0-9a-f]{8}")
 RECORDS = "/var/lib/gpufleet/jdk-packages"  # A file for each package that gpufleet brought to the host.
 PLACES = ("/opt/gpufleet/jdk-*", "/usr/lib/jvm/*", "/usr/java/*")
 ALTERNATIVES = ("/var/lib/dpkg/alternatives", "/var/lib/alternatives")
@@ -54,11 +57,13 @@ def collect(module: Any, processes: bool = False) -> "dict[str, Any]":
     # Shortest first: distributions give a short, lasting name to a folder whose own name changes with each patch.
     found = sorted((home for place in PLACES for home in glob(place)), key=lambda home: (len(home), home))
     homes = {home: major for home, major in zip(found, map(major_of, found)) if major and _names_one_jdk(home, major)}
+    unpacked = sorted(tree for tree in glob(f"{LINK}-*") if UNPACKED.fullmatch(tree))
     linked = os.readlink(LINK) if os.path.islink(LINK) else None
     return {
         "version": _declared_major(linked) if linked else None,  # One that has lost a file is repaired, not moved.
         "damaged": linked is not None and major_of(linked) is None,
-        "archives": sorted(glob(f"{LINK}-*")),
+        "archives": [tree for tree in unpacked if has_manifest(tree)],
+        "unlisted": [tree for tree in unpacked if not has_manifest(tree) and major_of(tree)],
         "home": linked,
         "homes": homes,
         "processes": {home: _running_from(home) for home in homes} if processes else {},

@@ -15,9 +15,10 @@ from glob import glob
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
+from .. import _trees
 from .._report import Problem, Refusal
 from .compiler import SYSTEM_PATH, prove, use_compiler
-from .toolkit import MANIFEST, RELEASE, UNFINISHED, describe, missing, series, text_of
+from .toolkit import RELEASE, UNFINISHED, describe, missing, series, text_of
 
 ACCOUNT = "bin"
 LOCK = ".gpufleet-cuda.lock"
@@ -90,16 +91,11 @@ def _run_installer(runfile: str, version: str, home: str, scratch: str) -> None:
         raise Refusal(Problem("cuda_installer_failed", cause, f"Its whole output is in {LOG}. The download is kept."))
 
 
-def _give_to_root(home: str) -> "list[str]":
-    """Returns everything in `home`, each folder after its contents."""
-    paths = []
-    for folder, folders, files in os.walk(home, topdown=False):
-        paths += [os.path.join(folder, name) for name in files + folders]
-    for path in [*paths, home]:
+def _give_to_root(home: str) -> None:
+    for path in (os.path.join(home, name) for name in [*_trees.contents(home), ""]):
         os.lchown(path, 0, 0)
         if not os.path.islink(path):
             os.chmod(path, stat.S_IMODE(os.stat(path).st_mode) & 0o755)
-    return [os.path.relpath(path, home) for path in paths]
 
 
 def _fill(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
@@ -115,7 +111,8 @@ def _fill(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
     finally:
         shutil.rmtree(scratch)
     Path(home, RELEASE).write_text(version + "\n")
-    Path(home, MANIFEST).write_bytes(b"\0".join(map(os.fsencode, _give_to_root(home))))
+    _give_to_root(home)
+    _trees.write_manifest(home)
     use_compiler(home, asked["compiler"])
     prove(module, home, version)
     os.sync()  # After a power cut, files that never reached the disk must not count as installed.
@@ -139,27 +136,44 @@ def _locked(prefix: str) -> Iterator[None]:
         yield
 
 
+def _create(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
+    home = asked["home"]
+    if describe(home)["free"]:
+        _discard(home)
+    os.mkdir(home)
+    Path(home, UNFINISHED).touch()
+    try:
+        _fill(module, asked, tmpdir)
+    except BaseException:
+        _discard(home)
+        raise
+    os.unlink(os.path.join(home, UNFINISHED))
+
+
+def _repair(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
+    """Take the lost files from a second install, so that the folder keeps its name and what others have added."""
+    prefix, name = os.path.split(asked["home"])
+    spare = os.path.join(prefix, f".{name}.repair")
+    shutil.rmtree(spare, ignore_errors=True)  # That of a run that was killed.
+    try:
+        _create(module, {**asked, "home": spare}, tmpdir)
+        _trees.fill_in(asked["home"], spare)
+    finally:
+        shutil.rmtree(spare, ignore_errors=True)
+
+
 def install(module: Any, asked: Mapping[str, Any]) -> bool:
-    """Afterwards `home` has compiled a kernel, or is not there. False if another installer got there first."""
+    """Make `home` whole. True if it is new, and so has just compiled a kernel; a new one that cannot is removed."""
     home, prefix = asked["home"], os.path.dirname(asked["home"])
     tmpdir = asked["tmpdir"] or prefix
     for folder in (prefix, tmpdir):
         os.makedirs(folder, exist_ok=True)
     with _locked(prefix):
         found = describe(home)
-        if found["version"] == asked["version"]:
+        if found["version"] == asked["version"]:  # Another installer got there first.
             return False
-        if found["free"]:
-            _discard(home)
-        os.mkdir(home)
-        Path(home, UNFINISHED).touch()
-        try:
-            _fill(module, asked, tmpdir)
-        except BaseException:
-            _discard(home)
-            raise
-        os.unlink(os.path.join(home, UNFINISHED))
-    return True
+        (_repair if found["damaged"] else _create)(module, asked, tmpdir)
+    return not found["damaged"]
 
 
 def uninstall(home: str) -> None:
@@ -167,11 +181,6 @@ def uninstall(home: str) -> None:
     if describe(home)["free"]:
         _discard(home)
     else:
-        for name in [*map(os.fsdecode, Path(home, MANIFEST).read_bytes().split(b"\0")), MANIFEST, ""]:
-            path = os.path.join(home, name)
-            if os.path.islink(path) or os.path.isfile(path):
-                os.unlink(path)
-            elif os.path.isdir(path) and not os.listdir(path):
-                os.rmdir(path)
+        _trees.remove(home)
     with suppress(FileNotFoundError):
         os.unlink(os.path.join(os.path.dirname(home), LOCK))

@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .._trees import has_manifest
+
 UNFINISHED = ".gpufleet-unfinished"  # There from before the installer starts until nvcc has compiled a kernel.
 RELEASE = ".gpufleet-release"
-MANIFEST = ".gpufleet-files"
 REQUIRED = ("bin/nvcc", "bin/ptxas", "nvvm/bin/cicc", "include/cuda_runtime.h", "lib64/libcudart_static.a")
 
 NVCC_PROFILE = "bin/nvcc.profile"
@@ -52,13 +53,17 @@ def missing(home: str) -> "list[str]":
 
 
 def describe(home: str) -> "dict[str, Any]":
-    """`version` is None unless the toolkit is whole. A `free` folder holds nothing worth keeping."""
+    """`version` is None unless the toolkit is whole. A `free` folder holds nothing worth keeping.
+
+    `damaged` is the release of a toolkit of ours that has lost a file.
+    """
     unfinished = os.path.exists(os.path.join(home, UNFINISHED))
     compiler = os.path.join(home, COMPILER_FOLDER, "g++")
     has_own_compiler = os.path.islink(compiler) and COMPILER_LINES in text_of(home, NVCC_PROFILE)
     return {
         "version": None if unfinished or missing(home) else _version(home),
-        "ours": unfinished or os.path.exists(os.path.join(home, MANIFEST)),
+        "ours": unfinished or has_manifest(home),
+        "damaged": text_of(home, RELEASE).strip() if has_manifest(home) and missing(home) and not unfinished else None,
         "free": unfinished or (os.path.isdir(home) and not os.listdir(home)),
         "compiler": os.readlink(compiler) if has_own_compiler else None,
     }

@@ -1,13 +1,19 @@
-"""Runs a job through `runjob` on every idle machine, or on a drained one, with all of that machine's GPUs."""
+"""Runs a job through `runjob` on every idle machine, or on a drained one, with all of that machine's GPUs.
+
+Like users' jobs, it starts in their work folder, and its files are copied only where HTCondor takes that for unshared.
+"""
 
 import json
+import os
+import shutil
+import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Iterator, Mapping
 
 from .._proof import Proof
-from .._report import Refusal
+from .._report import Problem, Refusal
 from ..schedulers import htcondor
 from ..schedulers.common import Node
 from . import ads
@@ -15,8 +21,8 @@ from . import ads
 RUNJOB = "/opt/bin/runjob"
 CLEAN_UP_SECONDS = 10
 
-DESCRIPTION = f"""executable = {RUNJOB}
-should_transfer_files = YES
+DESCRIPTION = """executable = {program}
+should_transfer_files = {transfer}
 request_memory = 64
 request_disk = 1024
 batch_name = gpufleet closing job
@@ -66,12 +72,40 @@ def _check(proof: Proof, folder: str, number: int, node: Node) -> None:
         raise proof.failed(f"was given {said} on {node.name}, which has {node.gpus} GPUs. {errors.read_text()}")
 
 
-def _run(proof: Proof, idle: "list[Node]", machines: Mapping[str, str]) -> "list[Node]":
-    """The nodes on which the job ran."""
-    with proof.folder() as folder:
-        description = DESCRIPTION
+@contextmanager
+def _job_folder(proof: Proof, parent: "str | None") -> Iterator[str]:
+    """The job's account has another UID on each host, so the folder is open to all who know its name."""
+    with proof.folder(parent) as outer:
+        os.chmod(outer, 0o711)
+        folder = tempfile.mkdtemp(dir=outer)
+        os.chmod(folder, 0o777)
+        yield folder
+
+
+def _open_to_all(log: Path) -> None:
+    """HTCondor would make it for the submitter's UID alone. Where it copies the file back, it must own it."""
+    log.touch()
+    shutil.chown(str(log), htcondor.PROOF_USER)
+    log.chmod(0o666)
+
+
+def _is_writable(folder: str) -> bool:
+    """An NFS server may keep root out."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+        os.rmdir(tempfile.mkdtemp(dir=folder))
+    except OSError:
+        return False
+    return True
+
+
+def _run(proof: Proof, idle: "list[Node]", machines: Mapping[str, str], parent: "str | None") -> "list[Node]":
+    """The nodes on which the job ran. Without a `parent`, its files are copied in any case."""
+    with _job_folder(proof, parent) as folder:
+        description = DESCRIPTION.format(program=RUNJOB, transfer="IF_NEEDED" if parent else "YES")
         for number, node in enumerate(idle):
             Path(folder, f"{number}.in").write_text("gpus GPU_ID" if node.gpus else "gpus")
+            _open_to_all(Path(folder, f"{number}.err"))
             description += JOB.format(number=number, gpus=node.gpus, machine=json.dumps(machines[node.name]))
         Path(folder, "cmd").write_text(description)
         cluster = proof.run(["condor_submit", "-terse", "cmd"], folder).splitlines()[-1].partition(".")[0]
@@ -87,7 +121,8 @@ def _run(proof: Proof, idle: "list[Node]", machines: Mapping[str, str]) -> "list
 
 
 def prove(asked: Mapping[str, Any]) -> "dict[str, Any]":
-    proof = Proof("htcondor", asked["user"], asked["seconds"])
+    proof = Proof("htcondor", htcondor.PROOF_USER, asked["seconds"])
+    parent = asked["folder"] if _is_writable(asked["folder"]) else None
     try:
         slots = ads.slots()
         nodes = htcondor.parse(slots, []).nodes
@@ -96,8 +131,10 @@ def prove(asked: Mapping[str, Any]) -> "dict[str, Any]":
             if not nodes:
                 raise proof.failed("was meant for {drained}, which the pool does not list.".format(**asked))
         idle = [node for node in nodes if node.idle or asked["drained"]]
-        ran = _run(proof, idle, {htcondor.name_of(ad): ad["Machine"] for ad in slots}) if idle else []
+        ran = _run(proof, idle, {htcondor.name_of(ad): ad["Machine"] for ad in slots}, parent) if idle else []
     except ads.PoolError as error:
         raise htcondor.unreachable(error) from error
     answer = f"{len(ran)} machines ran a job, with {sum(node.gpus for node in ran)} GPUs" if ran else None
-    return proof.verdict(answer, (node.name for node in ran), (node.name for node in nodes if node not in ran))
+    cause = "root cannot write in {folder}, so the closing job did not try that folder.".format(**asked)
+    untried = [] if parent else [Problem("unproved", cause, "Submit a job from there as one of the users.")]
+    return proof.verdict(answer, (node.name for node in ran), (node.name for node in nodes if node not in ran), untried)

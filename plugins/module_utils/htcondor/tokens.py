@@ -1,7 +1,6 @@
 """The pool's signing key and the tokens made with it. Both live on the manager."""
 
 import hashlib
-import os
 import secrets
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,6 @@ def _mint(module: Any, rights: "list[str]") -> bytes:
 
 def tokens(module: Any) -> "tuple[dict[str, str], bool]":
     """A token for each kind of host, and whether any is new. Every minting differs, so they are kept."""
-    os.umask(0o022)
     key = Path(KEY)
     if not key.exists() and not module.check_mode:
         keep(key, secrets.token_hex(32).encode())

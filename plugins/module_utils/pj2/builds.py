@@ -13,6 +13,7 @@ from typing import Any, Mapping
 
 from .._checksum import checksum_of
 from .._report import Problem, Refusal
+from .._trees import fill_in
 from . import archive, compilers
 from .host import read_json
 
@@ -21,18 +22,23 @@ COMPILED = (".class", ".so", ".dll", ".ptx", ".cubin")
 SOURCES = (".java", ".c", ".h", ".cu")
 
 
+def _digest(path: Path) -> str:
+    return checksum_of(str(path), "sha256").digest
+
+
 def _checksums(folder: Path) -> "dict[str, str]":
     files = (path for path in folder.rglob("*") if path.is_file() and path != folder / RECORD)
-    return {str(path.relative_to(folder)): checksum_of(str(path), "sha256").digest for path in files}
+    return {str(path.relative_to(folder)): _digest(path) for path in files}
 
 
 def describe(folder: Path) -> "dict[str, Any] | None":
-    """A build's record, and whether its files are `intact`."""
+    """A build's record, the names of its own `files`, and whether those are `intact`."""
     record = read_json(str(folder / RECORD))
     if not record or set(record) != {"version", "origin", "release", "tools", "files"}:
         return None
     files = record.pop("files")
-    return {**record, "home": str(folder), "intact": files == _checksums(folder)}
+    intact = all((folder / name).is_file() and _digest(folder / name) == digest for name, digest in files.items())
+    return {**record, "home": str(folder), "intact": intact, "files": [*files, RECORD]}
 
 
 def _pack(library: Path, jar: Path) -> None:
@@ -81,6 +87,7 @@ def build(module: Any, asked: Mapping[str, Any]) -> str:
         (tree / RECORD).write_text(json.dumps({**record, "files": _checksums(tree)}, indent=1, sort_keys=True))
         home = folder / f"{contents.version}-{key}"
         if home.exists():
+            fill_in(str(tree), str(home))  # What others have added.
             os.rename(str(home), str(staging / "damaged"))
         os.rename(str(tree), str(home))
         return str(home)

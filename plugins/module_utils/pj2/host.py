@@ -1,9 +1,10 @@
 """Where PJ2 lives on a host, and which of its processes run there."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from .._processes import of_unit
 
 USER = "pj2"
 STATE = "/var/lib/gpufleet/pj2"
@@ -30,19 +31,10 @@ def read_json(path: str) -> "dict[str, Any] | None":
     return content if isinstance(content, dict) else None
 
 
-def processes(main_class: str, unit: str) -> "dict[int, list[str]]":
-    """The JVMs of a unit that run `main_class`, each with the arguments that follow it."""
-    found = {}
-    for folder in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):  # It has just ended.
-            words = (folder / "cmdline").read_bytes().decode(errors="replace").split("\0")
-            if main_class in words and f"/{unit}\n" in (folder / "cgroup").read_text():
-                found[int(folder.name)] = words[words.index(main_class) + 1 :]
-    return found
+def as_options(words: "list[str]") -> "dict[str, str]":
+    return dict(word.partition("=")[::2] for word in words)
 
 
 def daemon_options(main_class: str, unit: str) -> "dict[str, str] | None":
     """The `key=value` arguments that a daemon really runs with; None if it does not run."""
-    for words in processes(main_class, unit).values():
-        return dict(word.partition("=")[::2] for word in words)
-    return None
+    return next(map(as_options, of_unit(unit, main_class).values()), None)

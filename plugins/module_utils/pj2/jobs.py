@@ -48,10 +48,10 @@ class ClosingJobs:
     def _others_work(self) -> bool:
         return any(job.user != USER for job in pj2.read(self._url).jobs)
 
-    def _submit(self, words: Sequence[str], where: str) -> "Outcome | None":
+    def _submit(self, words: Sequence[str], where: str, cores: int = 1) -> "Outcome | None":
         """None if somebody else's job came first and kept this one in the queue."""
         try:
-            outcome = submit(self._proof, ["cores=1", *words], JOB_SECONDS)
+            outcome = submit(self._proof, [f"cores={cores}", *words], JOB_SECONDS)
         except Refusal as refusal:
             if "exited with status 124" in str(refusal) and " started on " not in str(refusal) and self._others_work():
                 return None
@@ -85,12 +85,17 @@ class ClosingJobs:
             raise self._wrong(outcome, "pi")
         return True
 
-    def _across_nodes(self) -> "list[str]":
-        """A job that is not pinned waits behind every other such job, however many nodes are idle."""
+    def _across_nodes(self, proved: "list[str]") -> "list[str]":
+        """A job of several tasks cannot be pinned, so each task asks for more cores than any other node has free.
+
+        Such a job waits behind every other one that is not pinned, however many nodes are idle.
+        """
         summary = pj2.read(self._url)
-        workers = min(sum(node.idle for node in summary.nodes), MOST_WORKERS)
+        ours = [node for node in summary.nodes if node.idle and node.name in proved]
+        cores = 1 + max((node.cores - node.cores_used for node in summary.nodes if node not in ours), default=0)
+        workers = min(sum(node.cores >= cores for node in ours), MOST_WORKERS)
         words = [f"workers={workers}", ACROSS_NODES, NUMBER]
-        outcome = self._submit(words, f"{workers} nodes") if workers and not summary.has_queue else None
+        outcome = self._submit(words, f"{workers} nodes", cores) if workers and not summary.has_queue else None
         if outcome is None:
             return []
         nodes = sorted(set(outcome.nodes))
@@ -113,7 +118,7 @@ class ClosingJobs:
         unproved = [node.name for node in nodes if node.name not in passed]
         if only:
             return self._proof.verdict(ANSWER if passed else None, passed, unproved)
-        together = self._across_nodes()
+        together = self._across_nodes(passed)
         if together:
             return self._proof.verdict("{} across {}".format(ANSWER, ", ".join(together)), passed, unproved)
         if passed:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._files import MARK
+from .._processes import of_unit
 from .._report import Problem, Refusal
 from .._systemd import runs_other_files, unit_path
 from ..schedulers import pj2
@@ -72,7 +73,7 @@ class Launcher(UnitControl):
         return self.running() != wanted or runs_other_files(unit, {})
 
     def tasks(self) -> "list[int]":
-        return list(host.processes(host.BACKEND, LAUNCHER_UNIT))
+        return list(of_unit(LAUNCHER_UNIT, host.BACKEND))
 
     def enable(self) -> None:
         self._systemd.run("enable", LAUNCHER_UNIT)

@@ -41,30 +41,49 @@ class Reading(NamedTuple):
         }
 
 
-def wait_for(read: Callable[[], Reading], lacking: Callable[[Reading], Iterable[Problem]], seconds: float) -> Reading:
-    """Read until nothing is lacking. A scheduler that cannot be read yet is waited for too."""
+class NodesLacking(Refusal):
+    """The scheduler answers, but some nodes fall short."""
+
+    def __init__(self, reading: Reading, problems: Mapping[str, Problem]) -> None:
+        super().__init__(*problems.values())
+        self.reading = reading
+        self.by_node = {name: [dict(problem._asdict())] for name, problem in problems.items()}
+        """As the action `refuse` takes them, so that each node can fail by itself."""
+
+
+def wait_for(read: Callable[[], Reading], seconds: float) -> Reading:
+    """Read until that is not refused."""
     deadline = time.monotonic() + seconds
     while True:
         try:
-            reading = read()
-            problems = list(lacking(reading))
-            if not problems:
-                return reading
-            raise Refusal(*problems)
+            return read()
         except Refusal:
             if time.monotonic() >= deadline:
                 raise
         time.sleep(0.5)
 
 
-def absent_nodes(reading: Reading, expected: Iterable[str], gpus: Mapping[str, int], remedy: str) -> "list[Problem]":
-    """Problems for the `expected` nodes that are down or missing, or that offer another number than `gpus`."""
+def shortfalls(reading: Reading, expected: Iterable[str], gpus: Mapping[str, int], remedy: str) -> "dict[str, Problem]":
+    """The problem of each `expected` node that is down or missing, or that offers another number than `gpus`."""
     found = {node.name: node for node in reading.nodes if node.state != "down"}
-    problems = []
+    problems = {}
     for name in expected:
         if name not in found:
-            problems.append(Problem("node_missing", f"{name} has not registered with {reading.name}.", remedy))
+            problems[name] = Problem("node_missing", f"{name} has not registered with {reading.name}.", remedy)
         elif name in gpus and found[name].gpus != gpus[name]:
             cause = f"{name} offers {found[name].gpus} GPUs to {reading.name}, not {gpus[name]}."
-            problems.append(Problem("node_gpu_count", cause, remedy))
+            problems[name] = Problem("node_gpu_count", cause, remedy)
     return problems
+
+
+def wait_for_nodes(
+    read: Callable[[], Reading], expected: Iterable[str], gpus: Mapping[str, int], remedy: str, seconds: float
+) -> Reading:
+    def complete() -> Reading:
+        reading = read()
+        problems = shortfalls(reading, expected, gpus, remedy)
+        if problems:
+            raise NodesLacking(reading, problems)
+        return reading
+
+    return wait_for(complete, seconds)

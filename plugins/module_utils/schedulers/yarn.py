@@ -10,7 +10,7 @@ from .._hadoop.rules import GPU
 from .._hadoop.site import Site, items
 from .._report import Problem, Refusal
 from . import pages
-from .common import Job, Node, Reading, absent_nodes, wait_for
+from .common import Job, Node, Reading, wait_for_nodes
 
 NAME = "yarn"
 STATES = {"RUNNING": "ready", "DECOMMISSIONING": "draining"}
@@ -168,12 +168,9 @@ def await_gpus(
             managers.require_all()
         return parse(managers.nodes(), managers.jobs(), names)
 
-    def lacking(reading: Reading) -> "list[Problem]":
-        return absent_nodes(reading, gpus, counts, REMEDY)
-
     try:
-        return wait_for(read, lacking, 0)
+        return wait_for_nodes(read, gpus, counts, REMEDY, 0)
     except Refusal as refusal:
         if not seconds or refusal.problems[0].code in ("no_kerberos_ticket", "unknown_user"):
             raise
-    return wait_for(read, lacking, seconds)
+    return wait_for_nodes(read, gpus, counts, REMEDY, seconds)

@@ -9,33 +9,8 @@ from ...module_utils._report import Problem, Refusal
 from ..resolver.hardware import system_name
 from .aws import Account, tolerating
 from .cluster import Resource, filters
+from .systems import DEEP_LEARNING, SOURCES
 
-DEEP_LEARNING = "deep-learning-base"
-_UBUNTU = "/aws/service/canonical/ubuntu/server/{version}/stable/current/{{debian}}/hvm/ebs-{disk}/ami-id"
-
-
-class Source(NamedTuple):
-    parameter: str
-    """In which `{arch}` stands for x86_64 or arm64, and `{debian}` for amd64 or arm64."""
-    system: str
-    user: str
-
-
-SOURCES = {
-    "ubuntu-22.04": Source(_UBUNTU.format(version="22.04", disk="gp2"), "ubuntu 22.04", "ubuntu"),
-    "ubuntu-24.04": Source(_UBUNTU.format(version="24.04", disk="gp3"), "ubuntu 24.04", "ubuntu"),
-    "ubuntu-26.04": Source(_UBUNTU.format(version="26.04", disk="gp3"), "ubuntu 26.04", "ubuntu"),
-    "amazon-linux-2023": Source(
-        "/aws/service/ami-amazon-linux-latest/al2023-ami-kernel-default-{arch}", "amzn 2023", "ec2-user"
-    ),
-    "debian-12": Source("/aws/service/debian/release/12/latest/{debian}", "debian 12", "admin"),
-    "debian-13": Source("/aws/service/debian/release/13/latest/{debian}", "debian 13", "admin"),
-    DEEP_LEARNING: Source(
-        "/aws/service/deeplearning/ami/{arch}/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id",
-        "ubuntu 24.04",
-        "ubuntu",
-    ),
-}
 _FAMILIES = {"ubuntu": "ubuntu-24.04", "debian": "debian-13", "amazon linux": "amazon-linux-2023"}
 _USERS = {"ubuntu": "ubuntu", "debian": "admin", "rocky": "rocky", "al2023|amzn|amazon linux|rhel|alma": "ec2-user"}
 

@@ -14,9 +14,10 @@ from ..resolver import Catalogue, instance_type
 from ..resolver.spelling import SETTINGS, numbers
 from ..targets import Targets, roles_of
 from ..versions import stack
-from .images import DEEP_LEARNING, Image
+from .images import Image
 from .machines import Machine
 from .nodes import Node
+from .systems import DEEP_LEARNING
 
 GPU_ROLE = "nvidia_driver"
 OLDEST_FOR_OPEN_MODULE = (7, 5)

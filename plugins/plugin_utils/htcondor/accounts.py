@@ -18,6 +18,10 @@ def listed(settings: Settings) -> dict[str, int | None]:
     """Each name in `htcondor_users`, with the UID that the inventory gives it."""
     users: dict[str, int | None] = {}
     for item in settings["htcondor_users"]:
+        if unknown := isinstance(item, Mapping) and [str(key) for key in item if key not in ("name", "uid")]:
+            cause = f"In htcondor_users, the item of {item.get('name')} has the unknown key {', '.join(unknown)}."
+            remedy = "An item takes only name and uid. gpufleet never removes an account."
+            raise Refusal(Problem("inventory_htcondor_users", cause, remedy))
         name, uid = (item.get("name"), item.get("uid")) if isinstance(item, Mapping) else (item, None)
         name = str(name or "").strip()
         if not re.fullmatch(r"\w[\w.-]{0,31}", name, re.ASCII) or name in ("root", "condor") or name.isdigit():

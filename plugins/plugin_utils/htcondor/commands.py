@@ -29,14 +29,17 @@ from gpufleet_htcondor.{module} import {function}
 """
 
 
-def commands() -> dict[str, Any]:
+def library() -> list[dict[str, str]]:
     source = ROOT / "plugins/module_utils/htcondor"
-    library = [
+    return [
         {"path": f"{PACKAGE}/{name}.py", "content": (source / f"{name}.py").read_text(encoding="utf-8")}
         for name in ("ads", "views", "runjob")
     ]
+
+
+def commands() -> dict[str, Any]:
     launchers = [{"path": path, "content": _launcher(*entry), "mode": "0755"} for path, entry in COMMANDS.items()]
-    return {"files": library + launchers}
+    return {"files": library() + launchers}
 
 
 def example(has_gpus: bool) -> dict[str, str]:

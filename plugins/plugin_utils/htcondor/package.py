@@ -8,6 +8,7 @@ from typing import Any
 from ...module_utils._files import MARK
 from ...module_utils._report import Problem, Refusal
 from ...module_utils.collectors.htcondor import PACKAGE, VENDOR_KEY
+from ..logins import PLACEHOLDER
 from ..planning import Survey
 from .pool import Pool
 
@@ -77,7 +78,10 @@ def sources(pool: Pool) -> dict[str, Any]:
     system, version = pool.context.survey["os"], wanted_version(pool)
     files = []
     if _from_vendor(pool):
-        files.append(_vendor_source(system, pool.context.settings["htcondor_repository"].rstrip("/"), _series(version)))
+        base = pool.context.settings["htcondor_repository"].rstrip("/")
+        source = _vendor_source(system, base, _series(version))
+        private = {"path": source["path"], "secret_content": source["content"], "mode": "0600"}
+        files.append(private if PLACEHOLDER.search(base) else source)
     if version and system["family"] == "debian":
         pin = f"Package: src:{PACKAGE}\nPin: version /^{version.replace('.', '[.]')}([^0-9]|$)/\nPin-Priority: 1001\n"
         files.append({"path": APT_PIN, "content": f"# {MARK}\n{pin}"})

@@ -41,7 +41,6 @@ def run_step(action: FleetAction, step: str, runfile: str | None = None) -> dict
     seconds = context.settings["gpufleet_package_lock_seconds"]
     options = {"step": step, "request": asked, "runfile": runfile, "lock_seconds": seconds}
     outcome = action.module("gpufleet.cluster.nvidia_setup", **options)
-    outcome.pop("invocation", None)  # URLs may hold credentials.
     return {**outcome, "runfile": asked.get("runfile")}
 
 

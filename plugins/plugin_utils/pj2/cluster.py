@@ -14,6 +14,7 @@ from ..planning import Context, Survey
 from .release import Release
 
 JOB_PORTS = (20620, 21131)  # A job listens for its tasks. The `pj2` command gives each one of these.
+JOB_PORT_RANGE = "{}-{}".format(*JOB_PORTS)
 NETWORK = "network "
 
 
@@ -51,7 +52,7 @@ class Cluster:
         free = (1024 <= number < JOB_PORTS[0] or JOB_PORTS[1] < number < 65536 for number in (port, web_port))
         if port == web_port or not all(free):
             cause = f"pj2_tracker_port is {port} and pj2_tracker_web_port is {web_port}."
-            remedy = "Give two ports from 1024 to 65535, outside {}-{}.".format(*JOB_PORTS)
+            remedy = f"Give two ports from 1024 to 65535, outside {JOB_PORT_RANGE}."
             raise Refusal(Problem("inventory_value", cause, remedy))
         return {"address": address, "port": port, "web_port": web_port, "url": f"http://{address}:{web_port}"}
 
@@ -106,9 +107,11 @@ class Cluster:
         hosts = {
             host: address for host, address in members.items() if host not in gone and not host.startswith(NETWORK)
         }
-        ports: list[int | str] = ["{}-{}".format(*JOB_PORTS)]
+        ports: list[int | str] = [JOB_PORT_RANGE]
         if self.context.host == self.tracker:
             ports += [self.endpoints["port"], self.endpoints["web_port"]]
+        # A Tracker that has yet to restart on other ports, or that another host has replaced.
+        ports += [port for port in self.context.survey["pj2_tracker"]["ports"] if int(port) not in ports]
         return firewall.guard("pj2", ports, {**hosts, **self._networks()})
 
     def news(self) -> dict[str, Any]:

@@ -18,8 +18,14 @@ HARDENING = (
 )
 
 
+def _cluster_file(context: Context) -> Survey:
+    """A dry run has not written it."""
+    found: Survey = context.predicted.get("pj2_cluster") or context.survey["pj2"]["cluster"] or {}
+    return found
+
+
 def is_set_up(context: Context) -> bool:
-    cluster = context.survey["pj2"]["cluster"] or {}
+    cluster = _cluster_file(context)
     return bool(cluster.get("tracker") and cluster.get("class_path"))
 
 
@@ -28,8 +34,7 @@ def settings_on(context: Context) -> Survey:
     if not is_set_up(context):
         remedy = "Run the role gpufleet.cluster.pj2 first, with pj2_tracker_host set."
         raise Refusal(Problem("pj2_missing", "PJ2 is not set up for a cluster on this host.", remedy))
-    cluster: Survey = context.survey["pj2"]["cluster"]
-    return cluster
+    return _cluster_file(context)
 
 
 def leaves(context: Context, role: str) -> bool:

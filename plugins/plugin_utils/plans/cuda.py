@@ -130,10 +130,11 @@ def plan(context: Context) -> Plan:
         if (before := found["toolkits"][home]["compiler"]) != compiler.path:
             changes.append(Change(f"the host compiler of {home}", before or "default", compiler.path or "default"))
     else:
-        home = _new_home(found, version)
+        damaged = [home for home, kit in found["toolkits"].items() if kit["damaged"] == version]
+        home = found["linked"] if found["linked"] in damaged else next(iter(damaged), _new_home(found, version))
         runfile = {**source(parts["cuda_url"]), "checksum": parts["cuda_checksum"]}
         packages += _installer_packages(context.survey["os"], version)
-        changes.append(Change("cuda", found["version"], version))
+        changes.append(Change("cuda", f"{version}, incomplete" if damaged else found["version"], version))
 
     spent = _spent_download(settings, parts)
     if not runfile and spent in found["downloads"]:  # A run died between installing and deleting it.

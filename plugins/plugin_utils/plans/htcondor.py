@@ -14,13 +14,15 @@ from ...module_utils.schedulers.htcondor import CLOSED, PROOF_USER, UNIT
 from ...module_utils.schedulers.marks import mark_of
 from ..htcondor import accounts, commands, configuration, package
 from ..htcondor.pool import Pool
-from ..planning import Context, Needs, Plan, Settings, merged
+from ..planning import Context, Needs, Plan, Settings, merged, require_whole_removal
 
 
 def needs(settings: Settings) -> Needs:
     names = list(accounts.listed(settings))
+    shared = [settings["htcondor_work_dir"], *(f"~{name}" for name in names)]
     return {
         "htcondor": {"examples": names},
+        "folders": {"paths": shared if settings["htcondor_shared_filesystem"] else []},
         "accounts": {"names": [PROOF_USER, *names]},
         "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]},
     }
@@ -33,16 +35,27 @@ def _refuse_what_cannot_work(pool: Pool) -> None:
         raise Refusal(Problem("inventory_head_count", "The pool has no submit host.", remedy))
     found = context.survey["gpus"]
     offers = context.host in pool.hosts("gpu") and "execute" in pool.kinds
-    if offers and found["problem"] and not readiness(found).reboot and not context.settings["gpufleet_image_build"]:
+    comes_later = context.predicted.get("driver") or context.settings["gpufleet_image_build"]
+    if offers and found["problem"] and not readiness(found).reboot and not comes_later:
         raise Refusal(Problem(**found["problem"]))
+    _require_shared_folders(pool)
+
+
+def _require_shared_folders(pool: Pool) -> None:
+    """One host may have a shared folder on its own disk, since it may export it. Two cannot."""
+    context, users = pool.context, [*pool.hosts("submit"), *pool.hosts("execute")]
+    for path in [path for path, is_local in context.survey["folders"].items() if is_local and context.host in users]:
+        others = (host for host in users if host != context.host)
+        if other := next((host for host in others if context.peers.get(host, {}).get("folders", {}).get(path)), None):
+            cause = f"htcondor_shared_filesystem is true, but {context.host} and {other} each have their own {path}."
+            remedy = "Mount one file system there on the submit and execute hosts, or set it to false."
+            raise Refusal(Problem("filesystem_not_shared", cause, remedy))
 
 
 def _removal(pool: Pool) -> Plan:
     context, found = pool.context, pool.context.survey["htcondor"]
-    staying = [host for host, survey in pool.surveys.items() if "htcondor" not in survey["leaving"]]
-    if "manager" in pool.kinds and staying:
-        cause = f"htcondor_state is absent for the manager, but not for {', '.join(staying[:5])}."
-        raise Refusal(Problem("inventory_htcondor_state", cause, "Remove the whole pool, or keep its manager."))
+    if "manager" in pool.kinds:
+        require_whole_removal(context, "htcondor", "manager", [*pool.hosts("submit"), *pool.hosts("execute")])
     if found["busy"] and "submit" in pool.kinds and not context.settings["gpufleet_restart"]:
         reason = "it is to be removed, but jobs submitted here are running. Wait, or set gpufleet_restart=true."
         return Plan(pending=[Pending("restart", UNIT, reason)], values={"remove": False})
@@ -106,7 +119,7 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
         return {
             "absent_units": [configuration.REREAD_UNIT],
             "absent_paths": [*ours, *commands.COMMANDS, *package.FILES, VENDOR_KEY, drop_in_path(UNIT)],
-            "absent_trees": [commands.PACKAGE],
+            "absent_files": [item["path"] for item in commands.library()],
         }
     work = [{"path": f"{settings['htcondor_work_dir']}/{name}", "owner": name} for name in accounts.listed(settings)]
     return merged(

@@ -83,7 +83,11 @@ def _removal(context: Context) -> Plan:
     found, system = context.survey["jdk"], context.survey["os"]
     archives = found["archives"]
     packaged = (_package(system, major) for major in found["installed"])
-    for home in [*archives, *(home for package, home in packaged if package in found["our_packages"])]:
+    for home in [
+        *archives,
+        *found["unlisted"],
+        *(home for package, home in packaged if package in found["our_packages"]),
+    ]:
         if pids := found["processes"].get(home):
             cause = f"The JDK {home} is in use by the processes {', '.join(map(str, pids))}."
             raise Refusal(Problem("jdk_in_use", cause, "Remove or stop what runs on it first."))
@@ -93,7 +97,11 @@ def _removal(context: Context) -> Plan:
     values = {
         "home": None,
         "commands": [[*remover, name] for name in found["our_packages"]],
-        "removal": {"absent_paths": [LINK], "absent_trees": [*archives, RECORDS]},
+        "removal": {
+            "absent_paths": [LINK],
+            "absent_files": [f"{RECORDS}/{name}" for name in found["our_packages"]],
+            "absent_trees": [*archives, *found["unlisted"]],
+        },
     }
     return Plan([Change(what, "present", None) for what in gone], values=values)
 

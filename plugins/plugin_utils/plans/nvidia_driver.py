@@ -70,7 +70,8 @@ def plan(context: Context) -> Plan:
     values = {**NOTHING, "install": bool(installs), "runfile": _runfile(work)}
     warnings = [*work.wanted.warnings, *([] if installs else checks.cautions(work))]
     changes = [*installs, *_configuration(work)]
-    return _conclusion(host, Plan(changes, warnings=warnings, facts=_versions(work.wanted.version), values=values))
+    facts, predictions = _versions(work.wanted.version), {"driver": bool(changes) and not host.works}
+    return _conclusion(host, Plan(changes, warnings=warnings, facts=facts, values=values, predictions=predictions))
 
 
 def _versions(version: str | None) -> dict[str, Any]:

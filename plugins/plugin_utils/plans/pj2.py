@@ -15,7 +15,7 @@ from ..network import address_of
 from ..pj2 import gpus
 from ..pj2.cluster import JOB_PORTS, Cluster
 from ..pj2.release import Release, choose, matching_build
-from ..planning import Context, Needs, Plan, Settings, Survey, merged, source
+from ..planning import Context, Needs, Plan, Settings, Survey, merged, require_whole_removal, source
 from . import jdk
 
 
@@ -76,6 +76,8 @@ def plan(context: Context) -> Plan:
     cluster, found = _cluster(context), context.survey["pj2"]
     values: dict[str, Any] = cluster.news() if cluster else {"to_tell": []}
     if context.settings["pj2_state"] == "absent":
+        if cluster and context.host == cluster.tracker:
+            require_whole_removal(context, "pj2", "Tracker", cluster.hosts)
         return Plan(values=values)
     if len(jdk.java_home(context).split()) > 1:
         cause = "The JDK's path has a space, and a Launcher splits its command at spaces."
@@ -105,14 +107,15 @@ def plan(context: Context) -> Plan:
         python=found["python"],
     )
     facts = {"versions": {"pj2": current["version"]}} if current else {}
-    return Plan(changes, pending, gpus.usable(context, current)[1], facts=facts, values=values)
+    warnings, predictions = gpus.usable(context, current)[1], {"pj2_cluster": _cluster_file(context, current)}
+    return Plan(changes, pending, warnings, facts=facts, values=values, predictions=predictions)
 
 
-def _cluster_file(context: Context, build: Survey | None) -> str:
+def _cluster_file(context: Context, build: Survey | None) -> dict[str, Any]:
     """All that the `pj2` command and the daemons' roles need to know."""
     cluster, home = _cluster(context), build["home"] if build else None
     offered = gpus.usable(context, build)[0]
-    content = {
+    return {
         "comment": MARK,
         "version": build and build["version"],
         "java": f"{jdk.java_home(context)}/bin/java",
@@ -123,17 +126,21 @@ def _cluster_file(context: Context, build: Survey | None) -> str:
         "address": cluster and address_of(context, context.host),
         "job_ports": JOB_PORTS,
     }
-    return json.dumps(content, indent=2, sort_keys=True) + "\n"
 
 
 def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     if context.settings["pj2_state"] == "absent":
-        gone = {"absent_paths": [host.COMMAND, host.CLUSTER_FILE, host.LINK], "absent_trees": [host.BUILDS]}
+        built = [f"{build['home']}/{name}" for build in context.survey["pj2"]["builds"] for name in build["files"]]
+        gone = {
+            "absent_paths": [host.COMMAND, host.CLUSTER_FILE, host.LINK],
+            "absent_files": [*built, host.ARCHIVE, host.CHECKSUMS],
+        }
         return merged(gone, firewall.removal("pj2"))
     cluster, (_, build, _) = _cluster(context), _builds(context, choose(context))
+    content = json.dumps(_cluster_file(context, build), indent=2, sort_keys=True) + "\n"
     ours = {
         "directories": [{"path": host.STATE, "owner": host.USER, "group": host.USER}],
-        "files": [{"path": host.CLUSTER_FILE, "content": _cluster_file(context, build)}],
+        "files": [{"path": host.CLUSTER_FILE, "content": content}],
         "links": [{"path": host.LINK, "target": build["home"]}] if build else [],
     }
     return merged(ours, cluster.guard() if cluster else {})

@@ -51,6 +51,10 @@ def _unique_name(context: Context) -> str:
     return names[context.host]
 
 
+def topology(context: Context) -> dict[str, Any]:
+    return {"url": settings_on(context)["tracker"]["url"]}
+
+
 def plan(context: Context) -> Plan:
     values = {
         "leaves": leaves(context, "pj2_launcher"),

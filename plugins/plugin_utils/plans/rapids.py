@@ -41,9 +41,6 @@ def _problems(context: Context, workers: Workers) -> Iterator[Problem]:
     settings = context.settings
     yield from keys.unfit_for_commands(map(str, settings["rapids_properties"]))
     yield from s3.problems(context, workers.managed)
-    for name in ("rapids_container_cores", "rapids_container_memory_mib"):
-        if settings[name] is not None and settings[name] < 1:
-            yield Problem("inventory_value", f"{name} is {settings[name]}.", "Give a positive number.")
     if settings["rapids_spark_home"] and not workers.spark and not workers.offers_gpus(context.host):
         cause = f"rapids_spark_home is {settings['rapids_spark_home']}, which holds no Spark 3 or later."
         yield Problem("spark_not_found", cause, "Name the folder that has Spark's bin and jars.")

@@ -9,11 +9,12 @@ from typing import Any
 from ...module_utils._report import Change, Problem, Refusal
 from .. import firewall
 from ..network import tunnel_note
-from ..planning import Context, Needs, Plan, Settings, merged
+from ..planning import Context, Needs, Plan, Settings, merged, require_whole_removal
 from ..rapids import discovery
+from ..spark import ports, users
 from ..spark.client import client
 from ..spark.cluster import STATE, USER, Cluster
-from ..spark.daemons import daemons
+from ..spark.daemons import daemons, scratch_folders
 from ..spark.gpus import offer_of
 from ..spark.release import release
 from ..spark.removal import removal
@@ -25,7 +26,10 @@ OURS = ("spark.authenticate", "spark.authenticate.secret")
 
 def needs(settings: Settings) -> Needs:
     limits = {"cores": settings["spark_worker_cores"], "memory": settings["spark_worker_memory"]}
-    ours: Needs = {"spark": {"limits": limits}, "accounts": {"names": [USER, *settings["spark_users"]]}}
+    ours: Needs = {
+        "spark": {"limits": limits, "scratch": scratch_folders(settings)},
+        "accounts": {"names": [USER, *settings["spark_users"]]},
+    }
     return merged(ours, firewall.NEEDS, jdk.needs(settings), discovery.needs(settings))
 
 
@@ -50,29 +54,44 @@ def _host_problems(cluster: Cluster, version: str) -> Iterator[Problem]:
         if context.survey["accounts"][name] is None and name != USER and not cluster.is_worker:
             cause = f"spark_users names {name}, who has no account on this host."
             yield Problem("unknown_user", cause, "Create the account, or set spark_users only for hosts that have it.")
+    for folder, owner in context.survey["spark"]["scratch_owners"].items():
+        if owner not in (None, USER) and cluster.is_worker:
+            cause = f"spark_local_dirs puts Spark's scratch space in {folder}, which exists and belongs to {owner}."
+            yield Problem("path_taken", cause, "Name a new folder on that disk in spark_local_dirs.")
     master = context.peers.get(cluster.master)
     if master and not master["in_run"] and master["spark"]["version"] != version:
         cause = f"This host is to run Spark {version}, but {cluster.master} has {master['spark']['version'] or 'none'}."
         yield Problem("master_outside_run", cause, "Include the master and all of its workers in the run.")
 
 
-def plan(context: Context) -> Plan:
-    cluster, accounts = Cluster(context), context.survey["accounts"]
-    place = {
+def topology(context: Context) -> dict[str, Any]:
+    """The host's place in its cluster, and where the daemons answer now."""
+    cluster, found = Cluster(context), context.survey["spark"]
+    wanted_page = {"address": cluster.address, "port": context.settings["spark_worker_web_port"]}
+    return {
         "is_master": cluster.is_master,
-        "has_worker": context.survey["spark"]["has_worker"],
+        "has_worker": found["has_worker"],
+        "worker_page": next(iter(found["pages"]["worker"]), wanted_page),
         "address": cluster.address,
         "web_url": cluster.web_url,
+        "present_web_url": cluster.present_web_url,
         "names": cluster.names,
+        "user": USER,
     }
+
+
+def _removal(cluster: Cluster) -> Plan:
+    if cluster.is_master:
+        require_whole_removal(cluster.context, "spark", "master", cluster.hosts)
+    planned = users.plan(cluster.context, [])
+    values = {**topology(cluster.context), **planned.values, "all_leave": cluster.master in cluster.leaving}
+    return Plan(planned.changes, values=values)
+
+
+def plan(context: Context) -> Plan:
+    cluster, accounts = Cluster(context), context.survey["accounts"]
     if context.settings["spark_state"] == "absent":
-        staying = [host for host in cluster.hosts if host in context.peers and host not in cluster.leaving]
-        if cluster.is_master and staying:
-            cause = f"spark_state is absent for the master, but not for {', '.join(staying[:5])}."
-            raise Refusal(Problem("inventory_spark_state", cause, "Remove the whole cluster, or keep its master."))
-        # With `--limit WORKER -e spark_state=absent`, the master has that state too, and yet stays.
-        all_leave = cluster.master in cluster.leaving and context.peers[cluster.master]["in_run"]
-        return Plan(values={**place, "all_leave": all_leave})
+        return _removal(cluster)
     version, _, archive = release(context)
     jdk.java_home(context)  # Refuses before the download if there is none.
     if problems := [*_setting_problems(context.settings), *_host_problems(cluster, version)]:
@@ -82,30 +101,30 @@ def plan(context: Context) -> Plan:
     offer, serving = offer_of(cluster, context.host), cluster.serving
 
     packages = firewall.packages(context)
-    joining = [
-        name for name in context.settings["spark_users"] if accounts[name] and USER not in accounts[name]["groups"]
-    ]
+    members = users.plan(context, context.settings["spark_users"])
     changes = [Change(f"package {name}", None, "installed") for name in packages]
     changes += [Change(f"user {USER}", None, "present")] if accounts[USER] is None else []
-    changes += [Change(f"groups of {name}", None, USER) for name in joining]
+    changes += members.changes
     before = context.survey["spark"]["version"]
     changes += [Change("spark", f"{before}, incomplete" if before == version else before, version)] if archive else []
     values = {
         "packages": packages,
-        "user": USER,
         "user_home": STATE,
         "new_user": accounts[USER] is None,
-        "joining": joining,
         "archive": archive,
         "serving": serving,
         "gpus": {host: offer_of(cluster, host).gpus for host in serving},
-        "gpu_problems": [problem._asdict() for problem in offer.problems],
-        **place,
+        "gpu_problems": [] if context.predicted.get("driver") else [problem._asdict() for problem in offer.problems],
+        "ports": ports.guarded(cluster),
+        "leaves_ports": bool(ports.being_left(cluster)),
+        **members.values,
+        **topology(context),
     }
     notes = [tunnel_note(context, "Spark's pages", cluster.web_url)] if cluster.is_master else []
     return Plan(
         changes,
         [offer.reboot] if offer.reboot else [],
+        members.warnings,
         notes=notes,
         facts={"versions": {"spark": version}},
         values=values,

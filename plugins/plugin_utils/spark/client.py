@@ -6,7 +6,7 @@ import shlex
 from typing import Any
 
 from ...module_utils._files import MARK
-from ...module_utils.collectors.spark import CONF, LINK
+from ...module_utils.collectors.spark import CONF, ENVIRONMENT_HOOK, LINK
 from .. import properties
 from ..rapids import jars, s3
 from ..rapids.jobs import CLASSPATHS, joined
@@ -69,7 +69,7 @@ def client(cluster: Cluster, home: str, java_home: str, secret: str) -> dict[str
             environment_file(cluster, java_home),
             secret_file(DEFAULTS, defaults, secret),
             # Programs that start Spark from SPARK_HOME, such as notebooks, find the configuration too.
-            {"path": f"{home}/conf/spark-env.sh", "content": f"# {MARK}\nSPARK_CONF_DIR={CONF}\n. {ENVIRONMENT}\n"},
+            {"path": f"{home}/{ENVIRONMENT_HOOK}", "content": f"# {MARK}\nSPARK_CONF_DIR={CONF}\n. {ENVIRONMENT}\n"},
             {"path": PROFILE, "content": f"# {MARK}\nexport SPARK_HOME={LINK}\n"},
             *key_files,
             *map(_command, COMMANDS),

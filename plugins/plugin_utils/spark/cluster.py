@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...module_utils.collectors.spark import USER as USER
 from .. import firewall
 from ..network import address_of
 from ..planning import Context
 
-USER = "spark"
 STATE = "/var/lib/gpufleet/spark"
 
 
@@ -58,6 +58,12 @@ class Cluster:
     @property
     def web_url(self) -> str:
         return f"http://{address_of(self.context, self.master)}:{self.context.settings['spark_master_web_port']}"
+
+    @property
+    def present_web_url(self) -> str:
+        """Where the master answers until it restarts on new settings."""
+        pages = self.context.peers.get(self.master, {}).get("spark", {}).get("pages", {}).get("master")
+        return "http://{address}:{port}".format(**pages[0]) if pages else self.web_url
 
     @property
     def names(self) -> dict[str, str]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...module_utils.collectors.spark import CONF
+from ...module_utils.collectors.spark import CONF, main_class, unit_name
 from .. import firewall, units
-from ..planning import merged
+from ..planning import Settings, merged
+from . import ports
 from .client import ENVIRONMENT, secret_file
 from .cluster import STATE, USER, Cluster
 from .gpus import SCRIPT, advertisement
-
-DRIVER_PAGES = "4040-4056"  # Each application takes the first free one.
 
 DAEMON_PROPERTIES = {
     # From Spark 4.1 this port is open by default, and it runs any job without a secret.
@@ -23,18 +22,22 @@ DAEMON_PROPERTIES = {
 }
 
 
-def unit_name(kind: str) -> str:
-    return f"gpufleet-spark-{kind}.service"
+def configuration_file(kind: str) -> str:
+    return f"{CONF}/{kind}.conf"
+
+
+def scratch_folders(settings: Settings) -> list[str]:
+    return [f"{folder.rstrip('/')}/spark" for folder in settings["spark_local_dirs"]]
 
 
 def _daemon(
     cluster: Cluster, kind: str, home: str, secret: str, arguments: list[str], environment: dict[str, str]
 ) -> dict[str, Any]:
     settings = cluster.context.settings
-    configuration = f"{CONF}/{kind}.conf"
+    configuration = configuration_file(kind)
     command = [
         f"{home}/bin/spark-class",
-        f"org.apache.spark.deploy.{kind}.{kind.title()}",
+        main_class(kind),
         *("--host", cluster.address),
         *("--webui-port", str(settings[f"spark_{kind}_web_port"])),
         *("--properties-file", configuration),
@@ -55,28 +58,28 @@ def _daemon(
 
 def _worker(cluster: Cluster, home: str, secret: str) -> dict[str, Any]:
     settings = cluster.context.settings
-    scratch = [f"{folder.rstrip('/')}/spark" for folder in settings["spark_local_dirs"]] or [f"{STATE}/scratch"]
+    scratch = scratch_folders(settings) or [f"{STATE}/scratch"]
+    in_use = {folder for folder, owner in cluster.context.survey["spark"]["scratch_owners"].items() if owner}
+    private = {"owner": USER, "group": USER, "mode": "0700"}
     limits = {"--cores": settings["spark_worker_cores"], "--memory": settings["spark_worker_memory"]}
     arguments = [str(word) for flag, value in limits.items() if value for word in (flag, value)]
     arguments += ["--work-dir", f"{STATE}/work", cluster.url]
     return merged(
-        {"directories": [{"path": folder, "owner": USER, "group": USER, "mode": "0700"} for folder in scratch]},
+        {"directories": [{"path": folder, **private, "only_create": folder in in_use} for folder in scratch]},
         _daemon(cluster, "worker", home, secret, arguments, {"SPARK_LOCAL_DIRS": ",".join(scratch)}),
     )
 
 
 def daemons(cluster: Cluster, home: str, secret: str) -> dict[str, Any]:
     settings = cluster.context.settings
-    ports: list[int | str] = [DRIVER_PAGES]
     parts = []
     if cluster.is_master:
-        ports.append(settings["spark_master_web_port"])
         parts.append(_daemon(cluster, "master", home, secret, ["--port", str(settings["spark_master_port"])], {}))
     if cluster.is_worker:
-        ports.append(settings["spark_worker_web_port"])
         parts.append(_worker(cluster, home, secret))
+    members = firewall.members(cluster.context, "spark", cluster.hosts, cluster.leaving)
     return merged(
         {"directories": [{"path": STATE, "owner": USER, "group": USER, "mode": "0750"}]},
-        firewall.guard("spark", ports, firewall.members(cluster.context, "spark", cluster.hosts, cluster.leaving)),
+        firewall.guard("spark", [*ports.guarded(cluster), *ports.being_left(cluster)], members),
         *parts,
     )

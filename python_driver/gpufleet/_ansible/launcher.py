@@ -21,7 +21,7 @@ def main() -> None:
     path = Path(sys.argv[1])
     order = json.loads(path.read_text(encoding="utf-8"))
     path.unlink()
-    wire.marker = order["marker"]
+    wire.marker = os.environ["GPUFLEET_DRIVER_MARKER"] = order["marker"]
     _keep_family_together(path.parent)
     wire.send("process", pid=os.getpid())
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())

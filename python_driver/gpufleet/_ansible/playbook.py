@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from types import NoneType
 from typing import Any, ClassVar, NoReturn
@@ -20,7 +20,9 @@ from .._secrets import is_secret
 from .._workspace import SELECTION
 from ..errors import GpufleetError, InventoryError
 from ..results import Problem
-from . import diagnosis, extras, spelling, wire
+from . import diagnosis, extras, wire
+
+_OTHERWISE = "If the name is your own, pass --no-strict (in Python, strict=False)."
 
 
 class Playbook(PlaybookCLI):
@@ -46,22 +48,26 @@ class Playbook(PlaybookCLI):
         return loader, inventory, variables
 
     def _inspect(self, inventory: Any, variables: Any) -> None:
-        known = spelling.Known.read(Path(self.order["collection"]))
-        hosts = self._select(inventory, known)
+        # Only now has Ansible set up its loader for collections.
+        from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout, spelling
+
+        hosts = self._select(inventory, layout.targets(["all"]))
         # The controller sees the variables of `all` even where there are no hosts yet.
         everyone = [*hosts, inventory.get_host("localhost")]
         values = {host.name: variables.get_vars(host=host, include_hostvars=False) for host in everyone}
         wire.send("secrets", values=list({text for given in values.values() for text in _secrets_in(given)}))
-        names = {host: set(given) for host, given in values.items()}
-        misspelt, unknown = spelling.check(known, inventory.get_groups_dict(), names)
+        sources = context.CLIARGS["inventory"]
+        found = spelling.check(spelling.Known.read(), inventory.get_groups_dict(), values, sources)
+        doubts = [Problem(*problem) for problem in found]
+        inventory.groups["all"].set_variable(spelling.CHECKED, True)
         playbook = Path(context.CLIARGS["args"][0]).stem
-        if playbook in ("site", "kubernetes") and "k8s_workspace_users" in names.get("localhost", ()):
+        if playbook in ("site", "kubernetes") and "k8s_workspace_users" in values["localhost"]:
             extras.require(["kubernetes"])
-        if misspelt and self.order["strict"]:
-            raise InventoryError(*misspelt)
+        if self.order["strict"] and (misspelt := [item for item in doubts if item.code == "inventory_misspelt"]):
+            raise InventoryError(*(replace(item, remedy=f"{item.remedy} {_OTHERWISE}") for item in misspelt))
         if not hosts and self.order["needs_hosts"]:
             raise InventoryError(self._why_no_hosts(inventory))
-        warnings = [asdict(problem) for problem in misspelt + unknown]
+        warnings = [asdict(problem) for problem in doubts]
         wire.send("inventory", hosts=[host.name for host in hosts], warnings=warnings)
 
     def _why_no_hosts(self, inventory: Any) -> Problem:
@@ -72,14 +78,14 @@ class Playbook(PlaybookCLI):
         cause = f"No host of the inventory is in {wanted}." if wanted else "The inventory has no hosts."
         return Problem("inventory_empty", cause, "Name one with -i; `ansible-inventory --graph` lists what it has.")
 
-    def _select(self, inventory: Any, known: spelling.Known) -> list[Any]:
+    def _select(self, inventory: Any, targets: Mapping[str, Any]) -> list[Any]:
         try:
             inventory.subset(self.order["limit"])
             hosts = list(inventory.list_hosts())
         except AnsibleError as error:
             raise InventoryError(Problem("inventory_limit", str(error), "Correct the limit.")) from error
         if target := self.order["within"]:
-            hosts = [host for host in hosts if any(g.name in known.targets[target] for g in host.get_groups())]
+            hosts = [host for host in hosts if any(g.name in targets[target]["groups"] for g in host.get_groups())]
             inventory.add_group(SELECTION)
             for host in hosts:
                 inventory.add_host(host.name, SELECTION)

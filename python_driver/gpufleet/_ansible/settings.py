@@ -14,6 +14,11 @@ _CORE_DEFAULTS = {
     "INVENTORY_ANY_UNPARSED_IS_FAILED": ("ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED", "true"),
 }
 _SSH_ARGS = "-o ControlMaster=auto -o ControlPersist=120s -o ServerAliveInterval=15 -o ServerAliveCountMax=4"
+_NOT_INVENTORY = (
+    r"^files$,^workspaces$,^pods\.yml,"
+    r"\.(jar|patch|diff|tar|tgz|gz|xz|zip|run|pem|crt|sha1|sha256|sha512|html|prom)$"
+)
+"""What our settings name, or our commands write, in an inventory's folder."""
 _LONGEST_SOCKET_FOLDER = 70
 """A socket's path has at most 104 bytes on some systems, and Ansible and ssh add 28 to the folder's."""
 
@@ -45,6 +50,8 @@ def export(folder: Path) -> bool:
         ("DEFAULT_CALLBACK_PLUGIN_PATH", "ANSIBLE_CALLBACK_PLUGINS", Path(__file__).with_name("callback")),
     ):
         os.environ[variable] = os.pathsep.join([str(ours), *config.get_config_value(name)])
+    ignored = [*config.get_config_value("INVENTORY_IGNORE_PATTERNS"), _NOT_INVENTORY]
+    os.environ["ANSIBLE_INVENTORY_IGNORE_REGEX"] = ",".join(ignored)
     # What Ansible prints goes to a log, although it sees a terminal.
     os.environ.update(ANSIBLE_NOCOLOR="true", ANSIBLE_FORCE_COLOR="false", ANSIBLE_NOCOWS="true")
     # Nobody is there to type a password.

@@ -10,7 +10,7 @@ import click
 
 from .. import _collection
 from ..fleet import Fleet
-from ..results import Problem
+from ..results import Problem, Result
 from .common import Session, completing, fail, fleet_options, limit_option, target_option
 
 _role_option = click.option(
@@ -123,13 +123,20 @@ def check(
     from .. import export
 
     session = Session(**options, variables={} if gpu_count is None else {"gpu_validate_gpu_count": gpu_count})
-    result = session.run(Fleet.check, target, limit=limit)
-    for path, render in ((html, export.html), (prometheus, export.prometheus)):
-        if path:
-            try:
-                export.write(path, render(result))
-            except OSError as error:
-                fail(session.as_json, 1, Problem("file_unwritable", f"{path} cannot be written: {error.strerror}."))
+
+    def write_files(result: Result) -> None:
+        for path, render in ((prometheus, export.prometheus), (html, export.html)):
+            if path:
+                try:
+                    export.write(path, render(result))
+                except OSError as error:
+                    fail(session.as_json, 1, Problem("file_unwritable", f"{path} cannot be written: {error.strerror}."))
+
+    result = Result("check", problems=(Problem("check_unfinished", "The check did not run to its end."),))
+    try:
+        result = session.run(Fleet.check, target, limit=limit)
+    finally:  # The files of an earlier check must not go on saying that all is well.
+        write_files(result)
     session.finish(result)
 
 

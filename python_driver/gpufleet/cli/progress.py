@@ -41,23 +41,34 @@ def _amount(progress: Progress) -> str:
 
 
 class PlainView(View):
-    """Each step once, and under it the hosts that changed or failed."""
+    """Each step that ran, once, and under it the hosts that changed or failed.
+
+    A step is known to have run only when a host finishes it or reports progress in it.
+    """
 
     def __init__(self, screen: Console) -> None:
         self._screen = screen
-        self._step = ""
+        self._shown = ""
+        self._running: dict[str, str] = {}
         self._next_progress: dict[str, float] = {}
 
     def show(self, event: Event) -> None:
         match event:
-            case StepStarted(step=step) if step != self._step:
-                self._step = step
-                self._print(step)
-            case StepFinished(host=host, status="changed" | "failed" | "unreachable" as status):
-                self._print(f"  {host}: {status}")
+            case StepStarted(host=host, step=step):
+                self._running[host] = step
+            case StepFinished(host=host, step=step, status=status) if status != "skipped":
+                self._name(step)
+                if status != "ok":
+                    self._print(f"  {host}: {status}")
             case Progress(host=host) if time.monotonic() >= self._next_progress.get(host, 0):
                 self._next_progress[host] = time.monotonic() + _PLAIN_PROGRESS_SECONDS
+                self._name(self._running.get(host, self._shown))
                 self._print(f"  {host}: {_amount(event)}")
+
+    def _name(self, step: str) -> None:
+        if step != self._shown:
+            self._shown = step
+            self._print(step)
 
     def _print(self, line: str) -> None:
         print(text(line).plain, file=self._screen.file, flush=True)

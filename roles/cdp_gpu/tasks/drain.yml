@@ -14,4 +14,6 @@
     seconds: "{{ gpufleet_drain_seconds | default(omit) }}"
     kill: "{{ gpufleet_drain_kill | default(omit) }}"
     for_upgrade: "{{ __gpufleet_upgrading | default(false) }}"
+  vars:
+    ansible_no_target_syslog: true  # In the node's journal, Ansible misses a password that has quotes or backslashes.
   when: __cdp_gpu.has_nodemanager and not ansible_check_mode

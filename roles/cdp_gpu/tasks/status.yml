@@ -3,3 +3,4 @@
 - name: Read the ResourceManager
   gpufleet.cluster.yarn_info:
     access: "{{ __cdp_gpu_access }}"
+  register: __cdp_gpu_status

@@ -9,11 +9,7 @@
 - name: Download the CUDA runfile
   gpufleet.cluster.artifact:
     request: "{{ __cuda.runfile }}"
-    seconds: 5
   register: __cuda_download
-  until: __cuda_download is failed or __cuda_download.ready
-  retries: 17280  # A day.
-  delay: 0
   when: __cuda.runfile is mapping
 
 - name: Set the toolkit up and compile a kernel with it

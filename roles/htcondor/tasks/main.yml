@@ -9,3 +9,8 @@
 - name: Install, configure and prove
   ansible.builtin.include_tasks: configure.yml
   when: htcondor_state == 'present'
+
+- name: Prove alone, under `--tags prove`
+  ansible.builtin.include_tasks: prove.yml
+  when: htcondor_state == 'present'
+  tags: [never, prove]

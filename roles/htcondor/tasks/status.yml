@@ -3,3 +3,4 @@
 - name: Read the pool
   gpufleet.cluster.htcondor_info:
     jobs: true
+  register: __htcondor_status

@@ -16,7 +16,7 @@
 
 - name: Run a job on the machine
   gpufleet.cluster.htcondor_proof:
-    user: "{{ __htcondor.proof_user }}"
+    folder: "{{ htcondor_work_dir }}"
     seconds: "{{ htcondor_timeout }}"
     drained: "{{ inventory_hostname }}"
   delegate_to: "{{ htcondor_submit_hosts[0] }}"

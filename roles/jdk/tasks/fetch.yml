@@ -18,9 +18,4 @@
 - name: Unpack the JDK's archive
   gpufleet.cluster.artifact:
     request: "{{ __jdk.archive }}"
-    seconds: 5
-  register: __jdk_download
-  until: __jdk_download.ready | default(true)
-  retries: 2000
-  delay: 0
   when: __jdk.archive is mapping

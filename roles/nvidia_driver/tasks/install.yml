@@ -2,11 +2,7 @@
 - name: Get the runfile
   gpufleet.cluster.artifact:
     request: "{{ __nvidia_driver.runfile }}"
-    seconds: 5
   register: __nvidia_driver_file
-  until: __nvidia_driver_file.ready | default(true)
-  retries: 2000
-  delay: 0
   when: __nvidia_driver.runfile is mapping
 
 - name: Install the driver and build its module

@@ -25,7 +25,8 @@
   when: __pj2.act or pj2_state == 'absent'
 
 - name: Tell hosts outside the play who has joined or left  # noqa: run-once[task] ignore-errors All plans hold the same news.
-  gpufleet.cluster.pj2_admit:
+  gpufleet.cluster.firewall:
+    name: pj2
     joining: "{{ __pj2.joining }}"
     leaving: "{{ __pj2.leaving }}"
   delegate_to: "{{ item }}"

@@ -15,3 +15,11 @@
 - name: Register and prove
   ansible.builtin.include_tasks: register.yml
   when: not __pj2_launcher.leaves and __pj2_launcher.url is string
+
+- name: Prove alone, under `--tags prove`
+  ansible.builtin.include_tasks:
+    file: prove_alone.yml
+    apply:
+      tags: [prove]
+  when: "'absent' not in [pj2_launcher_state, pj2_state | default('present')]"
+  tags: [never, prove]

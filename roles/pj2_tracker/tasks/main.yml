@@ -16,6 +16,12 @@
   when: not (ansible_check_mode and __pj2_tracker is changed)
   register: __pj2_tracker_service
 
+- name: Open the ports that the Tracker has left
+  gpufleet.cluster.firewall:
+    name: pj2
+    ports: "{{ __pj2_tracker.ports }}"
+  when: __pj2_tracker.leaves_ports | default(false) and not ansible_check_mode and not __pj2_tracker_service.gpufleet.pending
+
 - name: Wait for the Tracker's pages
   gpufleet.cluster.pj2_tracker_info:
     url: "{{ __pj2_tracker.url }}"

@@ -4,20 +4,18 @@
   gpufleet.cluster.survey:
     roles: [pj2_tracker]
 
-- name: Plan
+- name: Find the Tracker
   gpufleet.cluster.plan:
     role: pj2_tracker
-  check_mode: true
-  changed_when: false
+    topology_only: true
   register: __pj2_tracker
-
-- name: Say what the host lacks
-  gpufleet.cluster.service:
-    role: pj2_tracker
-  check_mode: true
-  when: __pj2_tracker.url is none and not __pj2_tracker.leaves
 
 - name: Read the Tracker
   gpufleet.cluster.pj2_tracker_info:
     url: "{{ __pj2_tracker.url }}"
-  when: __pj2_tracker.url is string
+  register: __pj2_tracker_status
+
+- name: Fail a Tracker that starts no more tasks
+  gpufleet.cluster.refuse:
+    problems: "{{ __pj2_tracker.problems }}"
+  when: __pj2_tracker.problems | length > 0

@@ -6,11 +6,6 @@
 - name: Download jars
   gpufleet.cluster.artifact:
     request: "{{ item }}"
-    seconds: 5
-  register: __rapids_download
-  until: __rapids_download.ready | default(true)  # Each call reports its progress.
-  retries: 2000
-  delay: 0
   loop: "{{ __rapids.downloads }}"
   loop_control:
     label: "{{ item.name }}"

@@ -34,22 +34,33 @@
   when: not __spark.is_master and not __spark_held
   register: __spark_member
 
+- name: Open the ports that the daemons have left
+  gpufleet.cluster.firewall:
+    name: spark
+    ports: "{{ __spark.ports }}"
+  when: __spark.leaves_ports and not __spark_held and inventory_hostname not in __spark_waiting and not ansible_check_mode
+
 - name: Wait for the workers to register  # noqa: run-once[task] As above.
   gpufleet.cluster.spark_master_info:
     url: "{{ __spark.web_url }}"
     names: "{{ __spark.names }}"
-    expect: "{{ __spark.serving | intersect(ansible_play_hosts) }}"
+    expect: "{{ __spark.serving | intersect(ansible_play_hosts) | difference(__spark_waiting) }}"
     gpus: "{{ __spark.gpus | dict2items | rejectattr('key', 'in', __spark_waiting) | items2dict }}"
     seconds: "{{ spark_timeout }}"
   delegate_to: "{{ spark_master_host }}"
   run_once: true
+  register: __spark_registered
   when: not ansible_check_mode and not __spark_held
 
 - name: Prove the cluster
   ansible.builtin.import_tasks: prove.yml
+  vars:
+    __spark_url: "{{ __spark.present_web_url if __spark_held else __spark.web_url }}"
 
-# Last, so that the worker has stopped offering what does not work.
-- name: Fail a worker whose GPUs do not work
+# Last, so that the worker has stopped offering what does not work, and the others are proved.
+- name: Fail a worker that has not registered, or whose GPUs do not work
   gpufleet.cluster.refuse:
-    problems: "{{ __spark.gpu_problems }}"
-  when: __spark.gpu_problems | length > 0 and not (ansible_check_mode and __spark.changed)
+    problems: "{{ __spark_problems }}"
+  vars:
+    __spark_problems: "{{ __spark.gpu_problems + __spark_registered.lacking[inventory_hostname] | default([]) }}"
+  when: __spark_problems | length > 0 and not (ansible_check_mode and __spark.changed)

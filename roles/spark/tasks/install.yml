@@ -6,12 +6,7 @@
 - name: Download and unpack Spark
   gpufleet.cluster.artifact:
     request: "{{ __spark.archive }}"
-    seconds: 5
   when: __spark.archive is mapping
-  register: __spark_download
-  until: __spark_download.ready | default(true)  # Each call reports its progress.
-  retries: 2000
-  delay: 0
 
 - name: Create the account that Spark runs under
   ansible.builtin.user:
@@ -22,11 +17,8 @@
     system: true
   when: __spark.new_user
 
-- name: Let users submit jobs
-  ansible.builtin.command:
-    argv: [gpasswd, --add, "{{ item }}", "{{ __spark.user }}"]  # Unlike usermod, it takes directory users too.
-  loop: "{{ __spark.joining }}"
-  changed_when: true
+- name: Set the users
+  ansible.builtin.import_tasks: users.yml
 
 - name: Survey the result
   gpufleet.cluster.survey:

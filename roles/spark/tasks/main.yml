@@ -10,3 +10,11 @@
 - name: Install, configure and prove
   ansible.builtin.include_tasks: configure.yml
   when: spark_state == 'present'
+
+- name: Prove alone, under `--tags prove`
+  ansible.builtin.include_tasks:
+    file: prove_alone.yml
+    apply:
+      tags: [prove]
+  when: spark_state == 'present'
+  tags: [never, prove]

@@ -14,4 +14,5 @@
   gpufleet.cluster.plan:
     role: spark
     place: "{{ __gpufleet_upgrading | default(false) }}"
+    topology_only: "{{ __spark_topology_only | default(false) }}"
   register: __spark

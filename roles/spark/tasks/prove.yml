@@ -1,7 +1,7 @@
 ---
 - name: Run a job on every idle worker  # noqa: run-once[task] All hosts of a play share one master.
   gpufleet.cluster.spark_proof:
-    url: "{{ __spark.web_url }}"
+    url: "{{ __spark_url | default(__spark.present_web_url) }}"
     names: "{{ __spark.names }}"
     source: "{{ lookup('ansible.builtin.file', 'CountPrimes.java') }}"
     user: "{{ __spark.user }}"

@@ -12,3 +12,8 @@
     role: spark
     restart: "{{ __spark_may_restart or not __spark.all_leave }}"
     hold: true
+  register: __spark_removed
+
+- name: Take the users out of the group
+  ansible.builtin.include_tasks: users.yml
+  when: __spark.act and not __spark_removed.gpufleet.pending

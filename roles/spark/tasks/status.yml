@@ -1,10 +1,11 @@
 ---
 # An entry point, for the master. It changes nothing.
-- name: Survey and plan
+- name: Find the master
   ansible.builtin.import_tasks: plan.yml
-  check_mode: true
+  vars:
+    __spark_topology_only: true
 
 - name: Read the master
   gpufleet.cluster.spark_master_info:
-    url: "{{ __spark.web_url }}"
-    names: "{{ __spark.names }}"
+    url: "{{ __spark.present_web_url }}"
+  register: __spark_status

@@ -43,6 +43,11 @@ argument_specs:
       yarn_gpu_client_host:
         type: str
         description: The inventory name of the host that asks the ResourceManager. The playbooks take the first client, and the role alone the first host.
+      yarn_gpu_dependent_hosts:
+        type: list
+        elements: str
+        default: []
+        description: For a ResourceManager, the NodeManagers that offer GPUs. It can be absent only together with them. The playbooks set it.
       yarn_gpu_job_user:
         type: str
         description: The user who asks the ResourceManager and runs the closing job, and who holds the Kerberos ticket. By default, Ansible's login user.

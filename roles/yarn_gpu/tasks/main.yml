@@ -37,9 +37,15 @@
     gpus: "{{ __yarn_gpu_expected.gpus }}"
     aliases: "{{ __yarn_gpu_expected.aliases }}"
     seconds: "{{ yarn_gpu_timeout }}"
+    tolerate: true
   vars:
     __yarn_gpu_expected: "{{ __yarn_gpu_plans | gpufleet.cluster.yarn_expected(__yarn_gpu_results) }}"
   delegate_to: "{{ __yarn_gpu_reader }}"
   run_once: true
   register: __yarn_gpu_verified
   when: not ansible_check_mode and __yarn_gpu_expected.gpus | length > 0
+
+- name: Fail a node whose GPUs YARN does not see
+  gpufleet.cluster.refuse:
+    problems: "{{ __yarn_gpu_verified.lacking[inventory_hostname] }}"
+  when: inventory_hostname in __yarn_gpu_verified.lacking | default({})

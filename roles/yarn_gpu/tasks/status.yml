@@ -3,3 +3,4 @@
 - name: Read the ResourceManager
   gpufleet.cluster.yarn_info:
     access: "{{ __yarn_gpu_access }}"
+  register: __yarn_gpu_status

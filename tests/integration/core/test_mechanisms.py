@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import random
 import tarfile
 
 import pytest
@@ -9,7 +10,7 @@ from ansible_collections.gpufleet.cluster.plugins.module_utils._files import MAR
 from gpufleet.lab import Node
 from standins.file_server import serve
 from support.ansible import play, play_tasks
-from support.tools import on_python36
+from support.tools import REPO, on_python36
 
 UNIT = "[Service]\nExecStart=/bin/sleep infinity\n[Install]\nWantedBy=multi-user.target\n"
 
@@ -116,3 +117,12 @@ def test_an_inventory_that_cannot_work_is_refused_before_any_connection(tmp_path
     refused = play(tmp_path / "hosts.ini")
     assert (refused.rc, refused.codes, list(refused.stats)) == (2, {code}, ["localhost"])
     assert words in refused.output
+
+
+def test_a_slow_download_shows_its_progress_and_no_failure(lab, run):
+    data = archive(tool=random.Random(0).randbytes(4 << 20))
+    with serve({"tool.tgz": data}, lab.gateway) as server:
+        server.seconds_per_mib = 2
+        slow = run(unpacking(data, "/opt/slow", urls=[f"{server.url}/tool.tgz"])).ok()
+    assert "downloading: [old] tool.tgz" in slow.output
+    assert not [path for path in REPO.glob("roles/*/tasks/*.yml") if "until:" in path.read_text()]  # FAILED - RETRYING

@@ -6,6 +6,7 @@ import subprocess
 from importlib.metadata import version
 
 import pytest
+from integration.driver.helpers import gpufleet
 from standins.aws.cloud import CIDR, MASTER, nodes
 from support.ansible import play, play_role
 from support.tools import BIN, REPO, cached, run
@@ -140,3 +141,17 @@ def test_the_examples_need_only_an_address(cloud, inventory, launches):
 def test_the_role_runs_alone(cloud):
     given = {**SETTINGS, "ec2_cluster_nodes": [MASTER], "gpufleet_cluster": "alone"}
     assert play_role("localhost,", "ec2_cluster", "--check", "-c", "local", become=False, vars=given).ok().changed
+
+
+@pytest.mark.parametrize(
+    ("starter", "wishes", "launched"),
+    [
+        ("ec2_spark", [], "g4dn.2xlarge"),
+        ("ec2_spark", ["--instance", "p4d.24xlarge", "--os", "debian-12"], "p4d.24xlarge"),
+        ("ec2_pj2", ["--instance", "g5.2xlarge"], "g5.2xlarge"),
+    ],
+)
+def test_what_init_writes_can_be_planned(cloud, tmp_path, starter, wishes, launched):
+    assert gpufleet("init", starter, tmp_path / "fleet", *wishes).returncode == 0
+    done = gpufleet("plan", "-i", tmp_path / "fleet", "-e", f"ec2_cluster_ssh_cidrs={CIDR}")
+    assert done.returncode == 4 and launched in done.stdout, done.stdout + done.stderr

@@ -3,6 +3,7 @@
 import pytest
 from gpufleet.lab import Node
 from support.ansible import play
+from support.rollouts import last_scheduler
 
 SETTINGS = {
     "htcondor_timeout": 90,
@@ -34,5 +35,5 @@ def test_one_machine_grows_by_a_second_that_submits_too_and_tokens_can_be_revoke
     job = "condor_submit executable=/bin/true hold=true -queue 1 </dev/null"
     for name in ("one", "two"):
         lab.run(name, "runuser", "--login", "lab", "-c", job)
-    (status,) = play(lab, "playbooks/status.yml").ok().reports["one"]
-    assert [job["state"] for job in status["facts"]["scheduler"]["jobs"]] == ["held", "held"]
+    status = last_scheduler(play(lab, "playbooks/status.yml").ok())
+    assert [job["state"] for job in status["jobs"]] == ["held", "held"]

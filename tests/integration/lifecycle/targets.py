@@ -36,7 +36,7 @@ class Target:
 
 
 def _driver(lab):
-    stand_in(lab, "driver_repo", standin_machine={"offline": True})
+    stand_in(lab, "driver_repo")
 
 
 def _gpu(lab):

@@ -19,7 +19,7 @@ def test_a_node_without_python_gets_it_but_not_in_check_mode(make_lab):
 @pytest.mark.parametrize("core", ["core_216", "core_newest"])
 def test_install_and_reboot_on_the_oldest_and_the_newest_ansible(make_lab, request, core):
     settings = {
-        "standin_machine": {"offline": True, "nouveau": True, "stuck": True},
+        "standin_machine": {"nouveau": True, "stuck": True},
         "gpufleet_reboot": True,
         "gpufleet_host_root": "/opt/standin/host",
         "nvidia_driver_repository": "http://127.0.0.1:8765/nvidia",

@@ -86,7 +86,7 @@ def test_rapids(site):
 @pytest.mark.slow
 def test_nvidia_driver(site):
     bare = site.start({})
-    stand_in(bare, "driver_repo", standin_machine={"offline": True})
+    stand_in(bare, "driver_repo")
     repository = "http://127.0.0.1:8765/nvidia"
     site.alone("nvidia_driver", bare, nvidia_driver_version="580.95.05", nvidia_driver_repository=repository)
     assert loaded(bare, "gpu1") == "580.95.05"

@@ -8,7 +8,20 @@ from gpufleet import Fleet
 from gpufleet.lab import Node
 from standins.driver_repo.control import change, shell, state
 from support.ansible import play
-from support.rollouts import BAD, NEW, OLD, SETTINGS, UPGRADE, build, codes, drivers, other_driver, pin, traces
+from support.rollouts import (
+    BAD,
+    NEW,
+    OLD,
+    SETTINGS,
+    UPGRADE,
+    build,
+    codes,
+    drivers,
+    other_driver,
+    pin,
+    sampling,
+    traces,
+)
 from support.tools import BIN, REPO
 
 NAMES = ("n1", "n2", "n3")
@@ -16,7 +29,7 @@ NAMES = ("n1", "n2", "n3")
 
 @pytest.fixture(scope="module")
 def lab(make_lab):
-    settings = {**SETTINGS, "standin_machine": {"offline": True}}
+    settings = dict(SETTINGS)
     return build(make_lab(*(Node(name, ["gpu"]) for name in NAMES), image="debian:12", vars=settings))
 
 
@@ -40,7 +53,11 @@ def test_a_bad_driver_stops_at_the_canary_which_goes_back(lab):
 def test_a_node_with_gpu_work_is_left_and_the_next_is_the_canary(lab):
     pin(lab, nvidia_driver_version=NEW)
     change(lab, "n1", gpus={"processes": [{"gpu": 0, "pid": 4242, "name": "train.py"}]})
-    result = command(lab, "upgrade", "--drain-seconds=0", "--batch=2")
+    # The wait for n1 uses up half of the time that its lease has to spare, so the next turn must renew it.
+    with sampling(lambda: lab.run("n1", "cat", "/var/lib/gpufleet/lock")) as leases:
+        result = command(lab, "upgrade", "--drain-seconds=31", "--batch=2", "-e", "gpufleet_lock_minutes=1")
+    held = [json.loads(lease) for lease in leases if lease]
+    assert held[-1]["taken"] - held[0]["taken"] > 31 and all(item["expires"] - item["taken"] > 90 for item in held)
     (problem,) = result["hosts"]["n1"]["problems"]
     assert problem["code"] == "drain_timeout" and "train.py" in problem["cause"]
     assert drivers(lab) == {"n1": OLD, "n2": NEW, "n3": NEW}

@@ -12,6 +12,7 @@ from standins.cloudera.lab import rapids_settings, stand_in
 from standins.hadoop import lab as hadoop
 from standins.hadoop.lab import CONF
 from support.ansible import play, play_role, play_tasks
+from support.rollouts import last_scheduler
 
 CONSENT = {"gpufleet_restart": True}
 FILES = f"cd {CONF}; sha256sum *.xml *.cfg; ls /etc/systemd/system"
@@ -77,7 +78,7 @@ def test_with_consent_the_resourcemanager_reports_the_gpus(lab):
     run = play_role(lab, "yarn_gpu", vars=CONSENT).ok()
     (node,) = run.reports["head"][-1]["facts"]["scheduler"]["nodes"]
     assert (node["name"], node["state"], node["gpus"], pending(run)) == ("gpu1", "ready", 2, set())
-    assert play(lab, "playbooks/status.yml").ok().reports["head"][-1]["facts"]["scheduler"]["nodes"] == [node]
+    assert last_scheduler(play(lab, "playbooks/status.yml").ok())["nodes"] == [node]
 
 
 def test_after_a_boot_the_cgroup_is_back_and_nothing_is_left_to_change(lab):

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support.tools import run
 
-USER, PASSWORD = "admin", "s3cret {{ pässword"
+USER, PASSWORD = "admin", "s3cret {{ päss\\word"
 LOGIN = "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
 
 

@@ -3,7 +3,7 @@
 # Include this once, as root, in place of nvidia_smi/install.yml, and set in the inventory:
 #   gpufleet_host_root: /opt/standin/host
 #   nvidia_driver_repository: http://127.0.0.1:8765/nvidia
-# `standin_machine` takes the keys of STATE in machine.py, such as {gpus: {gpus: 2}, offline: true}.
+# `standin_machine` takes the keys of STATE in machine.py, such as {gpus: {gpus: 2}}.
 # contents.py lists the versions. nvidia-smi shows the one that is installed and loaded.
 - name: Build the repositories and libcuda
   ansible.builtin.command:

@@ -30,7 +30,6 @@ STATE = {
     "stuck": False,  # no module can be unloaded until a reboot
     "breaks_at_boot": False,
     "system": "debian",  # or ubuntu or rocky, which the node then passes for; read once
-    "offline": False,  # drop Debian's own sources, which makes apt quick; read once
     "running": None,
     "kernels": {},  # release -> its headers, its module, and when its initramfs was made
     "source": None,  # version and flavour of the DKMS package
@@ -81,7 +80,7 @@ def setup(given):
 
 
 def setup_apt(state):
-    if state["offline"] or state["system"] == "ubuntu":
+    if state["system"] == "ubuntu":
         sh("rm -f /etc/apt/sources.list /etc/apt/sources.list.d/*")
     suite = "noble" if state["system"] == "ubuntu" else "standin"
     fields = f"URIs: {URL}/{state['system']}\nSuites: {suite}\nComponents: main\nSigned-By: {HOME}/repos/key.asc\n"

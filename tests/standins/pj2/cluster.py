@@ -39,8 +39,8 @@ def proof_of(run):
 
 
 class Cluster:
-    def __init__(self, lab):
-        self.lab, self.url = lab, f"http://{lab.address('head')}:8080"
+    def __init__(self, lab, web_port=8080):
+        self.lab, self.url = lab, f"http://{lab.address('head')}:{web_port}"
 
     def apply(self, *arguments, core=None, **variables):
         return play(self.lab, "playbooks/pj2.yml", *arguments, vars=variables, core=core)

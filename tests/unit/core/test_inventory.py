@@ -5,7 +5,8 @@ import re
 import pytest
 from ansible_collections.gpufleet.cluster.plugins.filter.flag import flag
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.inventory import misread_hosts, with_lists
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils.inventory import misread_hosts
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils.settings import with_lists
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.store import Record, Store
 from support.tools import REPO
 

@@ -58,3 +58,8 @@ def test_any_host_name_can_be_stored(tmp_path):
     for name in names:
         Store(tmp_path).save(name, Record(survey={"name": name}))
     assert dict(Store(tmp_path)) == {name: {"name": name} for name in names}
+
+
+def test_ports_that_overlap_become_one_range():
+    rules = _firewall.render("t", ["4040-4056", "8080", "4050-4066", "8080", "4044", "15002-15002"], {})
+    assert sorted(_firewall.ports_in(rules)) == ["15002", "4040-4066", "8080"]

@@ -16,7 +16,7 @@ def survey(kits=(), active=None, gpu=None, system="debian 12", gcc="12", **found
     base["os"] |= {"major": int(base["os"]["version"].partition(".")[0]), "name": system}
     base.setdefault("gpus", {"smi": None, "pci_gpus": []})
     toolkits = {
-        f"/usr/local/{name}": {"version": version, "ours": True, "free": False, "compiler": None}
+        f"/usr/local/{name}": {"version": version, "ours": True, "free": False, "damaged": None, "compiler": None}
         for name, version in dict(kits).items()
     }
     home = active and f"/usr/local/{active}"

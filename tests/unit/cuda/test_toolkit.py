@@ -50,7 +50,7 @@ def test_a_toolkit_names_its_version(tmp_path, files, version):
 def test_somebody_elses_partial_toolkit_is_neither_installed_nor_ours_to_clear(tmp_path, lost):
     home = make_toolkit(tmp_path, declared("12.4.1"))
     (tmp_path / lost).unlink()
-    assert toolkit.describe(home) == {"version": None, "ours": False, "free": False, "compiler": None}
+    assert toolkit.describe(home) == {"version": None, "ours": False, "free": False, "damaged": None, "compiler": None}
 
 
 def test_a_host_compiler_is_taken_out_without_a_trace(tmp_path, etc):

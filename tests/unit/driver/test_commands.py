@@ -141,3 +141,19 @@ def test_down_destroys_only_with_consent(arguments, terminal, answer, calls, exi
     done = cli("down", *arguments, input=answer)
     assert (made, done.exit_code) == (calls, exit_code)
     assert "- i-1: running" in done.output
+
+
+@pytest.mark.parametrize("arguments", [["-i", "missing.yml"], ["-i", "broken.yml"], ["--limit", ""], ["-e", "x"]])
+def test_a_check_that_cannot_start_takes_back_the_last_ones_verdict(arguments, tmp_path):
+    (tmp_path / "broken.yml").write_text("gpu: [")
+    (tmp_path / "gpus.prom").write_text("gpufleet_check_ok 1\n")
+    assert cli("check", "--prometheus", "gpus.prom", "--html", "gpus.html", *arguments).exit_code == 2
+    assert "gpufleet_check_ok 0" in (tmp_path / "gpus.prom").read_text().splitlines()
+
+
+@pytest.mark.parametrize(
+    "wish", [["--gpu", "H100"], ["--instance", "m6i.large"], ["--instance", "g5"], ["--os", "rocky-9"]]
+)
+def test_init_refuses_a_machine_that_an_ec2_starter_cannot_have(wish, tmp_path):
+    assert cli("init", "ec2_spark", "lab", *wish).exit_code == 2
+    assert not (tmp_path / "lab").exists()

@@ -1,8 +1,6 @@
-"""The judgements that the driver makes itself: odd GPUs, misspelt names, and which failures count."""
+"""The judgements that the driver makes itself: odd GPUs, and which failures count."""
 
-import pytest
-from gpufleet import Gpu, Result, _collection, _outliers
-from gpufleet._ansible import spelling
+from gpufleet import Gpu, Result, _outliers
 from gpufleet._secrets import Mask, find
 from gpufleet._tally import Tally
 
@@ -20,39 +18,6 @@ def test_bandwidth_is_compared_within_a_model():
 def test_of_two_gpus_the_slower_and_the_older_stands_out():
     found = flags({"d2d_gb_s": 900, "driver_version": "580.95"}, {"d2d_gb_s": 3000, "driver_version": "580.178"})
     assert found == [("driver 580.95 where others have 580.178", "on device at 30% of its peers"), ()]
-
-
-KNOWN = spelling.Known({"gpu": ["gpu"], "spark": ["spark_worker"]}, frozenset({"cuda_version", "spark_secret"}))
-
-
-@pytest.mark.parametrize(
-    ("groups", "variables", "meant"),
-    [
-        ({"gpus": ["a"]}, [], "gpu"),
-        ({"GPU": ["a"]}, [], "gpu"),
-        ({"spark-worker": ["a"]}, [], "spark_worker"),
-        ({"spark_worker": ["a"], "spark_workers": ["b"]}, [], "spark_worker"),
-        ({}, ["cuda_verison"], "cuda_version"),
-        ({}, ["CUDA_VERSION"], "cuda_version"),
-        ({"gpu": ["a", "b"], "gpu1": ["a"], "cpu": ["c"], "gpus": []}, [], None),
-        ({}, ["vault_spark_secret", "spark_secret", "cudnn_home", "ntp_version", "cudnn_version"], None),
-    ],
-)
-def test_near_names_are_misspellings_unless_the_real_one_is_there(groups, variables, meant):
-    misspelt, _ = spelling.check(KNOWN, groups, {"a": set(variables)})
-    assert [problem.remedy.partition("?")[0] for problem in misspelt] == ([f"Did you mean {meant}"] if meant else [])
-
-
-def test_a_name_that_may_be_the_users_own_is_only_a_warning():
-    misspelt, unknown = spelling.check(KNOWN, {}, {"a": {"gpufleet_colour", "cudnn_version", "ntp_version"}})
-    assert misspelt == []
-    assert [problem.remedy for problem in unknown] == ["Did you mean cuda_version?", "It is ignored."]
-
-
-def test_the_names_come_from_the_collection():
-    known = spelling.Known.read(_collection.root())
-    assert "spark_master" in known.targets["spark"]
-    assert {"jdk_version", "gpufleet_reboot"} <= known.variables
 
 
 def tally(*reports, rescued=0):

@@ -93,3 +93,14 @@ def test_a_reader_outside_the_run_stays_and_one_that_leaves_goes():
     context = replace(pool(node, head).context, host="head", survey=head)
     text = configuration.configuration(Pool(context), {"manager": "t"})["files"][1]["content"]
     assert MEMBER.findall(text) == [("far%20away", "10.0.0.2"), ("head", "10.0.0.0")]
+
+
+def test_an_unknown_key_of_a_user_is_refused():
+    with pytest.raises(Refusal, match="dave has the unknown key state"):
+        accounts.listed({"htcondor_users": [{"name": "dave", "state": "absent"}]})
+
+
+def test_a_source_with_a_login_is_for_root_alone():
+    repository = "https://hidden-0-of-htcondor_repository-@mirror.example.org/repo"
+    (source,) = package.sources(pool(survey(system=JAMMY), survey(system=JAMMY), repository=repository))["files"]
+    assert source["mode"] == "0600" and repository in source["secret_content"]

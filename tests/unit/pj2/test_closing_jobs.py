@@ -66,3 +66,19 @@ def test_examples_are_fitted_to_the_nodes_that_can_run_them():
     assert jobs.fit({"parallel": False, "gpus": 1}, [CPU, GPU], 2) == ["cores=1", "gpus=1"]
     assert jobs.fit({"parallel": False, "gpus": 2}, [CPU, GPU], 2) is None
     assert jobs.fit({"parallel": True, "gpus": 0}, None, 2) == ["tracker=none", "threads=2"]
+
+
+def test_the_job_across_nodes_cannot_fit_on_a_node_that_is_partly_busy(monkeypatch):
+    busy, new = TrackerNode("busy", "ready", "OK", 4, 1, running=1), TrackerNode("new", "ready", "OK", 4)
+    asked = []
+
+    def submit(proof, words, seconds):
+        options = dict(word.split("=") for word in words if "=" in word)
+        asked.append(options)
+        return jobs.read_output(printed("100002", *options.get("nodeName", "cpu new").split()))
+
+    monkeypatch.setattr(jobs, "USER", getpass.getuser())
+    monkeypatch.setattr(jobs.pj2, "read", lambda url: Summary("20190611", [busy, CPU, new], []))
+    monkeypatch.setattr(jobs, "submit", submit)
+    assert jobs.ClosingJobs("head", 60).run()["gpufleet"]["facts"]["proof"]["unproved"] == ["busy"]
+    assert asked[-1] == {"cores": "4", "workers": "2"}

@@ -29,7 +29,7 @@ def survey(number, builds=(), busy=False, in_run=True, checksums=None, name=None
         "commands": {"patch": "patch", "gcc": "gcc", "g++": "g++"},
         "firewall": {"nft": "nft", "members": {"pj2": {"head": "10.0.0.1", "far": "10.0.0.9"}} if builds else {}},
         "pj2": {**found, **dict.fromkeys(["version", "archive", "cluster", "cuda"]), "python": "python3"},
-        "pj2_tracker": {"busy": busy},
+        "pj2_tracker": {"busy": busy, "ports": []},
         "pj2_launcher": {"installed": False, "chosen_name": name},
         "pj2_inputs": {**unset, "pj2_patches": [], **inputs},
     }

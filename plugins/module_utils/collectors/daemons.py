@@ -1,0 +1,19 @@
+"""Which of some daemons gpufleet has set up on this host."""
+
+import os
+from typing import Any, Iterable
+
+from .._systemd import Systemd, drop_in_path, unit_path
+
+
+def _is_ours(unit: str) -> bool:
+    """A package's unit is ours through our drop-in."""
+    return os.path.exists(unit_path(unit) if unit.startswith("gpufleet-") else drop_in_path(unit))
+
+
+def collect(module: Any, units: Iterable[str]) -> "list[str]":
+    """Those that run, or that start at boot."""
+    states = Systemd(module).states(list(filter(_is_ours, units)))
+    return [
+        name for name, state in states.items() if {"active", "enabled"} & {state["ActiveState"], state["UnitFileState"]}
+    ]
