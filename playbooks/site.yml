@@ -30,9 +30,10 @@
 - name: CUDA workspaces
   ansible.builtin.import_playbook: steps/workspaces.yml
 
-- name: Kubernetes
-  ansible.builtin.import_playbook: steps/kubernetes.yml
-
 - name: Finish
   ansible.builtin.import_playbook: steps/finish.yml
   vars: *targets
+
+# It runs on the controller alone, so its failure would end the playbook with the hosts still locked.
+- name: Kubernetes
+  ansible.builtin.import_playbook: steps/kubernetes.yml

@@ -1,11 +1,15 @@
 ---
 # What every playbook ends with.
 - name: Finish
-  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all')) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all'), company=true) }}"
   gather_facts: false
   become: true
   tags: [always]
   tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: not lookup('gpufleet.cluster.hosts', __gpufleet_targets, member=true)
+
     - name: Do the last work under the lock
       block:
         - name: Remove the JDK, now that the daemons that ran on it are gone

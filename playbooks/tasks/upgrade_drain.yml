@@ -7,14 +7,14 @@
 
 - name: Find the locks that would expire during the wait
   gpufleet.cluster.lock:
-    state: expiring
+    state: listed
     drains: "{{ __upgrade.schedulers | length }}"
   register: __upgrade_locks
 
 - name: Renew those locks  # noqa: ignore-errors A host that cannot be renewed fails in its own turn.
   gpufleet.cluster.lock: *renewal
   delegate_to: "{{ item }}"
-  loop: "{{ __upgrade_locks.hosts | default([]) }}"
+  loop: "{{ __upgrade_locks.expiring }}"
   ignore_unreachable: true
   ignore_errors: true
 

@@ -23,7 +23,8 @@ class ActionModule(FleetAction):
         found = None if record.alone else record.survey.get("upgrade")
         warnings = list(notices(found)) if found and not record.survey["leaving"] else []
         if not record.survey.get("leaving"):
-            warnings += map(_unwanted, record.survey.get("daemons", ()))
+            daemons = record.survey.get("daemons", {})
+            warnings += [_unwanted(unit) for unit, state in daemons.items() if state["running"] or state["at_boot"]]
         problems = [Problem(**problem) for problem in record.problems]
         remedy = "Reboot it and run again, or run with gpufleet_reboot=true."
         reasons = (reason for reasons in record.reboots.values() for reason in reasons)

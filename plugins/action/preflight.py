@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..module_utils._report import Problem, result
 from ..plugin_utils import inventory, layout, leases, spelling, targets
-from ..plugin_utils.action import FleetAction, run_folder
+from ..plugin_utils.action import FleetAction
 from ..plugin_utils.plans.nvidia_driver import awaits_first_driver
 from ..plugin_utils.versions import stack
 
@@ -27,7 +27,7 @@ class ActionModule(FleetAction):
             return outcome
         stack(context := self.context())
         if context.survey["leaving"] or "__gpufleet_upgrading" in self.variables:
-            leases.expect_drains(run_folder())
+            leases.drains_mark().touch()
         workspace_users = context.settings.get("cuda_workspace_users", [])
         return {**outcome, "first_driver": awaits_first_driver(context), "workspace_users": workspace_users}
 

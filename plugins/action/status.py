@@ -70,7 +70,9 @@ class ActionModule(FleetAction):
         if problems := problems or list(targets.missing_workers(self.targets, self.groups, self.variables["hostvars"])):
             raise Refusal(*problems)
         try:
-            outcome = self.module("gpufleet.cluster.survey", collect={"upgrade": {}, "os": {}, "firewall": {}})
+            units = [unit for target in self.targets.values() for unit in targets.worker_daemons(target)]
+            needs = {"upgrade": {}, "os": {}, "firewall": {}, "daemons": {"units": units}}
+            outcome = self.module("gpufleet.cluster.survey", collect=needs)
         except AnsibleConnectionFailure as error:
             outcome = {"msg": str(error)}
         if "survey" in outcome:
@@ -99,14 +101,16 @@ class ActionModule(FleetAction):
         target = self.targets[name]
         hosts = self.groups[target["workers"]]
         judged = self.in_run.intersection(hosts) or set(hosts)
-        workers = {
-            host: Worker(
+        workers = {}
+        for host in hosts:
+            survey = self.answers.load(host).survey
+            daemons = (survey.get("daemons", {}).get(unit) for unit in targets.worker_daemons(target))
+            workers[host] = Worker(
                 self._aliases(name, host),
                 expected=host in judged and not self._is_removed(target, host),
-                drained=scheduler["name"] in self.answers.load(host).survey.get("upgrade", {}).get("drained", {}),
+                drained=scheduler["name"] in survey.get("upgrade", {}).get("drained", {}),
+                stopped=any(not state["running"] for state in filter(None, daemons)),
             )
-            for host in hosts
-        }
         nodes, problems = compare(scheduler, workers)
         self.findings.save(name, Findings({host: list(problem) for host, problem in problems.items()}))
         self._fail_later(*(problem for host, problem in problems.items() if host not in self.in_run))

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 from typing import Any, ClassVar
 
 from ..module_utils._report import Refusal
-from ..plugin_utils import layout
+from ..plugin_utils import layout, leases
 from ..plugin_utils.action import FleetAction, planner
 from ..plugin_utils.network import choose_address, ssh_command
 from ..plugin_utils.planning import Needs, Settings, leaving, merged
@@ -33,6 +33,8 @@ class ActionModule(FleetAction):
     }
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        if leases.known().load(self.host).suspended and (locked := leases.Lock(self).take()).get("failed"):
+            return locked
         record = self.store.load(self.host)
         roles = arguments["roles"]
         for_playbook: Needs = {}

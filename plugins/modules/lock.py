@@ -15,9 +15,10 @@ options:
     description:
       - Whether this run takes the lease or gives it up.
       - V(uncontested) follows V(held). If another run holds any of the hosts, it gives this one up too, and fails.
-      - V(expiring) changes nothing. It gives the C(hosts) whose leases must be renewed before the next drain.
+      - V(suspended) gives it up until the host's next survey in this run.
+      - V(listed) changes nothing. It gives the hosts that are C(held), and those C(expiring) too soon for a drain.
     type: str
-    choices: [held, uncontested, released, expiring]
+    choices: [held, uncontested, released, suspended, listed]
     required: true
   drains:
     description: In a run that drains nodes, how many waits of C(gpufleet_drain_seconds) the lease must outlast.

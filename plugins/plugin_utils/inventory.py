@@ -61,6 +61,7 @@ def unused_workspaces(
     everything = layout.targets(["all"]).values()
     able = [name for target in everything for name, roles in target["groups"].items() if "cuda_workspace" in roles]
     asking = {host for host, given in variables.items() if given.get("cuda_workspace_users")}
-    if asking and not any(asking.intersection(groups.get(name, ())) for name in able):
+    # The variables of a host outside the limit are not known.
+    if asking and not any(host in asking or host not in variables for name in able for host in groups.get(name, ())):
         cause = f"cuda_workspace_users is set for no host in {' or '.join(able)}, so nobody gets a workspace."
         yield Problem("inventory_unused_variable", cause, "For other hosts, run the role cuda_workspace by itself.")

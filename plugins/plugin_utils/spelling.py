@@ -68,8 +68,9 @@ def _of_variables(known: Known, variables: Mapping[str, Mapping[str, Any]]) -> I
 
 
 def _doubt(cause: str, name: str, meant: str | None) -> Problem:
-    code = "inventory_misspelt" if meant and _is_slip(name, meant) else "inventory_unknown"
-    return Problem(code, cause, f"Did you mean {meant}?" if meant else "It is ignored.")
+    if meant and _is_slip(name, meant):
+        return Problem("inventory_misspelt", cause, f"Did you mean {meant}?")
+    return Problem("inventory_unknown", cause, f"Did you mean {meant}?" if meant else "It is ignored.")
 
 
 def _nearest(name: str, known: Set[str]) -> str | None:

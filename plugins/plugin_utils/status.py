@@ -18,6 +18,8 @@ class Worker(NamedTuple):
     expected: bool
     drained: bool
     """gpufleet has taken it out of this scheduler, so its daemon may be stopped."""
+    stopped: bool = False
+    """Its daemon does not run, which a scheduler may take minutes to notice."""
 
 
 @dataclass
@@ -37,12 +39,14 @@ def compare(
         if name is None and not worker.expected:
             continue
         node = {**(unclaimed.pop(name) if name else {"state": "missing"}), "name": host}
+        if name and worker.stopped:
+            node["state"] = "down"
         if node["state"] in ("missing", "down") and worker.drained:
             node["state"] = "draining"
         elif node["state"] == "missing":
             problems[host] = Problem("node_missing", f"{host} has not registered with {scheduler['name']}.", REMEDY)
         elif node["state"] == "down" and worker.expected:
-            problems[host] = Problem("node_down", f"{scheduler['name']} lists {host} as down.", REMEDY)
+            problems[host] = Problem("node_down", f"{host} is down as a node of {scheduler['name']}.", REMEDY)
         nodes.append(node)
     return [*nodes, *unclaimed.values()], problems
 

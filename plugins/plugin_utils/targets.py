@@ -48,6 +48,10 @@ def unwanted_daemons(targets: Targets, group_names: Collection[str]) -> list[str
     return [unit for unit, groups in daemons if not set(groups) & set(group_names)]
 
 
+def worker_daemons(target: Mapping[str, Any]) -> list[str]:
+    return [unit for unit, groups in target.get("daemons", {}).items() if target["workers"] in groups]
+
+
 def is_head(targets: Targets, group_names: Collection[str]) -> bool:
     schedulers = (target for target in targets.values() if "workers" in target)
     return any(name in group_names for target in schedulers for name in target["groups"] if name != target["workers"])

@@ -26,7 +26,9 @@ def tailored(text: str, wishes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]
             with_alternatives = rf"instance_type: {re.escape(usual)}\n +alternative_types: .*"
             text = re.sub(with_alternatives, f"instance_type: {_gpu_instance(wishes['instance'])}", text)
         if wishes.get("os"):
-            text += f"\nec2_cluster_image: {_image(wishes['os'])}\n"
+            image = _image(wishes["os"])
+            text = text.replace("spark_users: [ubuntu]", f"spark_users: [{SOURCES[image].user}]")
+            text += f"\nec2_cluster_image: {image}\n"
     except resolver.Refusal as refusal:
         raise UsageError(*(Problem(*problem) for problem in refusal.problems)) from None
     return text, {**wishes, "instance": wishes.get("instance") or usual}

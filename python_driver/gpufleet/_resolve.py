@@ -25,6 +25,7 @@ def resolve(
     xgboost: str | None = None,
     catalogue: Mapping[str, Any] | None = None,
     parts: Iterable[str] | None = None,
+    xgboost_on_gpus: bool = False,
 ) -> Resolution:
     """Fill in the versions that go with those given, for an EC2 instance type or a GPU. It needs no network.
 

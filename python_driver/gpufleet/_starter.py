@@ -67,7 +67,7 @@ def _pins(words: set[str], wishes: Mapping[str, Any]) -> dict[str, str]:
         parts.discard("spark")  # It is already on the hosts, and RAPIDS must match it.
     elif "rapids" in roles and "gpu" in words:
         parts |= {"rapids", "xgboost"} if "rapids_xgboost" in words else {"rapids"}
-    resolution = resolve(**wishes, parts=parts)
+    resolution = resolve(**wishes, parts=parts, xgboost_on_gpus="xgboost" in parts)
     if not resolution.ok:
         raise GpufleetError(*(Problem(*conflict) for conflict in resolution.conflicts))
     if not wishes.get("os"):

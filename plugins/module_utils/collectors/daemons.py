@@ -1,4 +1,4 @@
-"""Which of some daemons gpufleet has set up on this host."""
+"""Which of some daemons gpufleet has set up on this host, and whether they run."""
 
 import os
 from typing import Any, Iterable
@@ -11,9 +11,12 @@ def _is_ours(unit: str) -> bool:
     return os.path.exists(unit_path(unit) if unit.startswith("gpufleet-") else drop_in_path(unit))
 
 
-def collect(module: Any, units: Iterable[str]) -> "list[str]":
-    """Those that run, or that start at boot."""
+def collect(module: Any, units: Iterable[str]) -> "dict[str, dict[str, bool]]":
     states = Systemd(module).states(list(filter(_is_ours, units)))
-    return [
-        name for name, state in states.items() if {"active", "enabled"} & {state["ActiveState"], state["UnitFileState"]}
-    ]
+    return {
+        name: {
+            "running": state["ActiveState"] in ("active", "reloading"),
+            "at_boot": state["UnitFileState"] == "enabled",
+        }
+        for name, state in states.items()
+    }

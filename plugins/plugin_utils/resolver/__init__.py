@@ -45,11 +45,13 @@ def resolve(
     xgboost: Typed = None,
     catalogue: Mapping[str, Any] | None = None,
     parts: Iterable[str] | None = None,
+    xgboost_on_gpus: bool = False,
 ) -> Resolution:
     """Fill in the versions for one new machine, given by EC2 instance type or by GPU (a name or a PCI id).
 
     The answer has the given versions' parts and `parts`. By default those are the driver and CUDA, and also the
-    whole Spark family if any of `spark`, `rapids` and `xgboost` is given.
+    whole Spark family if any of `spark`, `rapids` and `xgboost` is given. With `xgboost_on_gpus`, only a set
+    on which XGBoost trains on the GPUs will do.
     An impossible set is an answer too; only input that cannot be read raises `Refusal`.
     """
     if instance and gpu:
@@ -67,7 +69,7 @@ def resolve(
         pins=pins,
         foreign_spark=pins["spark"].text if "spark" in pins and is_vendor_build(pins["spark"].text) else None,
     )
-    return solve(Request(entries, host, _wanted(parts, pins)))
+    return solve(Request(entries, host, _wanted(parts, pins), xgboost_device="gpu" if xgboost_on_gpus else None))
 
 
 def _wanted(parts: Iterable[str] | None, pins: Mapping[str, Pin]) -> frozenset[str]:

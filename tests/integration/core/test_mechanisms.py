@@ -101,7 +101,10 @@ def test_a_wrong_archive_leaves_the_installed_folder_alone(lab, run, tmp_path):
         unpacking(wrong, "/srv/tool", src=str(tmp_path / "wrong")),
     )
     assert failed.codes == {"archive_unusable"}
-    assert lab.run("old", "find", "/srv", "-type", "f", "-exec", "cat", "{}", "+") == "good"
+    assert (
+        lab.run("old", "find", "/srv", "-type", "f", "!", "-name", ".gpufleet-files", "-exec", "cat", "{}", "+")
+        == "good"
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,3 +129,10 @@ def test_a_slow_download_shows_its_progress_and_no_failure(lab, run):
         slow = run(unpacking(data, "/opt/slow", urls=[f"{server.url}/tool.tgz"])).ok()
     assert "downloading: [old] tool.tgz" in slow.output
     assert not [path for path in REPO.glob("roles/*/tasks/*.yml") if "until:" in path.read_text()]  # FAILED - RETRYING
+
+
+def test_a_tree_that_an_earlier_release_unpacked_without_a_manifest_stays(lab, run):
+    lab.run("old", "install", "-D", "/dev/null", "/opt/gpufleet/tool-1/bin/tool")
+    (report,) = run({"gpufleet.cluster.service": {"absent_trees": ["/opt/gpufleet/tool-1"]}}).ok().reports["old"]
+    assert [item["code"] for item in report["warnings"]] == ["tree_kept"]
+    lab.run("old", "test", "-e", "/opt/gpufleet/tool-1/bin/tool")

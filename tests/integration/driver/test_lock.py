@@ -57,3 +57,12 @@ def test_another_controllers_lease_holds_until_it_expires_or_is_broken(locked, l
 
     held_elsewhere(until=1)
     assert fleet.run(path).ok
+
+
+def test_a_suspended_lease_is_free_for_others(playbook, lease):
+    def lock(state):
+        return {"gpufleet.cluster.lock": {"state": state, "path": str(lease)}, "register": "locks"}
+
+    tell = {"report": {"notes": ["{{ locks.held | join }}."]}}
+    result = Fleet(local()).run(playbook(lock("held"), lock("listed"), tell, lock("suspended"), lock("listed"), tell))
+    assert (result.notes, lease.read_text()) == (("a.", "."), "")

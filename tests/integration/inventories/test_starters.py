@@ -19,7 +19,9 @@ HOSTS = {"head": "head", "login": "head", "edge": "head", "node": "node", "gpu":
 def lab(make_lab):
     """`node` has GPUs on its bus, and no driver."""
     machine = {name: SETTINGS[name] for name in ("gpufleet_host_root", "nvidia_driver_repository")}
-    lab = make_lab(hadoop.node("head", []), hadoop.node("node", []), vars=machine, image="debian:12")
+    head, node = hadoop.node("head"), hadoop.node("node")
+    del node.mounts["/opt/standin/source"]  # The stand-in machine has its own nvidia-smi there.
+    lab = make_lab(head, node, vars=machine, image="debian:12")
     stand_in(lab, "driver_repo", "node")
     return lab
 

@@ -1,10 +1,12 @@
 """The role against a real API server, scheduler and controller manager. The tests play the kubelet's part."""
 
 import json
+import os
 import threading
 from types import SimpleNamespace
 
 import pytest
+from integration.driver.helpers import gpufleet
 from standins.kubernetes_cluster.control_plane import control_plane, until
 from support.ansible import play
 
@@ -163,3 +165,12 @@ def test_without_the_collection_only_this_target_is_refused(tmp_path):
         "localhost,", "playbooks/kubernetes.yml", "-c", "local", vars={"k8s_workspace_users": ["ann"]}, env=without
     )
     assert run.codes == {"missing_extra"}, run.output
+
+
+def test_the_starter_plans_and_still_does_once_it_has_written_the_pods_files(cluster, tmp_path):
+    environment = {**os.environ, "KUBECONFIG": str(cluster.add_namespace("starter")), "XDG_STATE_HOME": str(tmp_path)}
+    folder = tmp_path / "fleet"
+    commands = [("init", "kubernetes", folder), *((name, "-i", folder) for name in ("plan", "apply", "plan"))]
+    done = [gpufleet(*command, env=environment, cwd=tmp_path) for command in commands]
+    assert [item.returncode for item in done] == [0, 4, 0, 0], [item.stdout + item.stderr for item in done]
+    assert (folder / "workspaces/user01/pods.yml").exists()

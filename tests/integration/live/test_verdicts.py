@@ -111,3 +111,19 @@ def test_a_run_whose_only_host_fails_unlocks_it(cluster, how):
     result = cluster.command("apply", *how, "--limit=w1", "-e", "spark_secret=short")
     assert problems(result) == {"w1": ["inventory_spark_secret"]}
     assert cluster.shell("w1", "cat /var/lib/gpufleet/lock") == ""
+
+
+def test_a_host_that_goes_on_after_a_whole_target_has_failed_is_locked_again(cluster):
+    with cluster.regrouped(w2=["htcondor_execute"]):
+        run = cluster.run("site", "-vvv", spark_secret="short")
+    later = run.output.partition("PLAY [Build the HTCondor pool]")[2]
+    assert set(codes(run)) == {"head", "w1"} and later.count("modules/lock.py") == 2  # Taken, and released.
+
+
+def test_a_failed_closing_job_unlocks_the_hosts_of_other_targets_too(cluster):
+    with cluster.regrouped(w2=["htcondor_execute"]):
+        broken = {"spark_properties": {"spark.serializer": "none.Such"}}
+        run = play(cluster.lab, "site.yml", vars=broken)
+    cluster.run("spark").ok()
+    assert run.codes == {"proof_failed"}
+    assert [cluster.shell(node, "cat /var/lib/gpufleet/lock") for node in MEMBERS] == [""] * 3

@@ -4,13 +4,14 @@ from ansible_collections.gpufleet.cluster.plugins.plugin_utils.status import Wor
 
 
 def test_each_worker_is_listed_by_its_inventory_name_and_judged():
-    listed = {"10.0.0.1": "ready", "b.example.org": "down", "10.0.0.7": "down", "stranger": "ready"}
+    listed = {"10.0.0.1": "ready", "b.example.org": "down", "10.0.0.7": "down", "stranger": "ready", "f": "ready"}
     scheduler = {"name": "spark", "nodes": [{"name": name, "state": state} for name, state in listed.items()]}
     workers = {
         "by address": Worker(["a", "10.0.0.1"], expected=True, drained=False),
         "by short name": Worker(["b"], expected=True, drained=False),
         "unknown": Worker(["c"], expected=True, drained=False),
         "drained": Worker(["d"], expected=True, drained=True),
+        "just died": Worker(["f"], expected=True, drained=False, stopped=True),
         "removed": Worker(["10.0.0.7"], expected=False, drained=False),
         "never built": Worker(["e"], expected=False, drained=False),
     }
@@ -20,10 +21,12 @@ def test_each_worker_is_listed_by_its_inventory_name_and_judged():
         "by short name": "down",
         "unknown": "missing",
         "drained": "draining",
+        "just died": "down",
         "removed": "down",
         "stranger": "ready",
     }
     assert {host: item.code for host, item in problems.items()} == {
         "by short name": "node_down",
         "unknown": "node_missing",
+        "just died": "node_down",
     }

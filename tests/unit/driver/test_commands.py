@@ -157,3 +157,9 @@ def test_a_check_that_cannot_start_takes_back_the_last_ones_verdict(arguments, t
 def test_init_refuses_a_machine_that_an_ec2_starter_cannot_have(wish, tmp_path):
     assert cli("init", "ec2_spark", "lab", *wish).exit_code == 2
     assert not (tmp_path / "lab").exists()
+
+
+def test_init_gives_an_ec2_starter_the_image_and_its_user(tmp_path):
+    assert cli("init", "ec2_spark", "lab", "--os", "debian-12").exit_code == 0
+    written = yaml.safe_load((tmp_path / "lab/group_vars/all.yml").read_text())
+    assert (written["ec2_cluster_image"], written["spark_users"]) == ("debian-12", ["admin"])
