@@ -28,6 +28,7 @@ bugfixes:
   - PJ2's closing job keeps off busy nodes, and ``plan`` accepts a move of the Tracker.
   - Archives, patches, ``files/`` and Kubernetes' ``pods.yml`` in an inventory's folder are not read as inventories.
   - "``init`` writes pins that suit an EC2 starter, and puts ``--instance`` and ``--os`` into it."
+  - On YARN and Cloudera, ``spark_version`` counts where no Spark is found, as the error message says.
   - "``plan`` no longer fails on a GPU node whose driver the same plan installs."
   - A strict umask in sudoers does no harm, and a Spark worker or NodeManager that does not register fails by itself.
   - A run whose hosts all fail unlocks them, and an upgrade renews the locks of the hosts that wait.

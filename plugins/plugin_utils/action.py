@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import tempfile
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
@@ -89,9 +89,9 @@ class FleetAction(ActionBase):
         templar = self._templar.copy_with_new_env(available_variables=self._host_variables)
         return templar.template(self._host_variables[name])
 
-    def settings(self, roles: Iterable[str] = ()) -> Settings:
+    def settings(self, roles: Collection[str] = ()) -> Settings:
         """The arguments of `roles` and the shared variables, in their declared types. An empty one counts as unset."""
-        spec = {name: {**option, "required": False} for name, option in layout.options(roles).items()}
+        spec = {name: {**option, "required": False} for name, option in layout.readable_options(roles).items()}
         overrides = self.store.load(self.host).overrides
         values = {name: overrides[name] if name in overrides else self.variable(name) for name in spec}
         return checked_settings(spec, values, self.variables.get("ansible_inventory_sources", ()))

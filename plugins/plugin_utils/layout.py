@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,12 @@ def options(roles: Iterable[str]) -> dict[str, Any]:
     for role in roles:
         merged.update(_read(ROOT / "roles" / role / "meta/argument_specs.yml")["argument_specs"]["main"]["options"])
     return merged
+
+
+def readable_options(roles: Collection[str]) -> dict[str, Any]:
+    """Also `spark_version` for `rapids`, which goes by it where it finds no Spark."""
+    borrowed = {"spark_version": options(["spark"])["spark_version"]} if "rapids" in roles else {}
+    return {**borrowed, **options(roles)}
 
 
 def roles() -> list[str]:
