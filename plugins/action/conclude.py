@@ -10,7 +10,7 @@ from ..plugin_utils.upgrade.notices import notices
 
 
 def _unwanted(unit: str) -> Problem:
-    cause = f"None of this host's groups asks for {unit}, but it is still set to run. It stays closed to outsiders."
+    cause = f"None of this host's groups asks for {unit}, but it is still set to run. Another inventory may own it."
     remedy = f"Once it has no work, remove it from service with `systemctl disable --now {unit}` on the host."
     return Problem("daemon_unwanted", cause, remedy)
 

@@ -111,7 +111,9 @@ def from_urls(urls: Sequence[str], part: str, ca_path: "str | None", stall: int,
         if failure is None:
             return
         failures.append(without_credentials(f"{url}: {failure}"))
-    raise Refusal(Problem("download_failed", "The download failed. {}.".format("; ".join(failures)), ELSEWHERE))
+    is_missing = all(": HTTP 404" in failure for failure in failures)
+    remedy = "Check the address and the version, or set gpufleet_mirror." if is_missing else ELSEWHERE
+    raise Refusal(Problem("download_failed", "The download failed. {}.".format("; ".join(failures)), remedy))
 
 
 def from_pypi(

@@ -96,7 +96,7 @@ class Convergence:
                 yield self._systemctl(Change(name, "running", "restarted"), "restart", name)
             else:
                 why = "it has stopped working" if unit["broken"] else "its configuration changed"
-                reason = f"{why} while jobs run. Run again when idle, or set gpufleet_restart=true."
+                reason = f"{why} while jobs may be running. Run again when idle, or set gpufleet_restart=true."
                 self._pending.append(Pending("restart", name, reason))
 
     def run(self) -> "tuple[dict[str, Any], list[dict[str, str]]]":

@@ -12,6 +12,10 @@ options:
     description: Machines that must be in the pool, by name, each with the number of GPUs that it must offer.
     type: dict
     default: {}
+  head_failed:
+    description: The manager's host has failed in this run, so do not wait for the manager to start.
+    type: bool
+    default: false
   seconds:
     description: How long to wait for the pool and for O(gpus).
     type: int
@@ -35,6 +39,7 @@ def main() -> None:
     module = AnsibleModule(
         argument_spec={
             "gpus": {"type": "dict", "default": {}},
+            "head_failed": {"type": "bool", "default": False},
             "seconds": {"type": "int", "default": 0},
             "jobs": {"type": "bool", "default": False},
         },
@@ -43,7 +48,9 @@ def main() -> None:
     asked = module.params
     with reporting(module):
         gpus = asked["gpus"]
-        reading = wait_for_nodes(lambda: htcondor.read(asked["jobs"]), gpus, gpus, REMEDY, asked["seconds"])
+        reading = wait_for_nodes(
+            lambda: htcondor.read(asked["jobs"]), gpus, gpus, REMEDY, asked["seconds"], asked["head_failed"]
+        )
         finish(module, result(scheduler=reading.as_fact()))
 
 

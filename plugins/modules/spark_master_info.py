@@ -25,6 +25,10 @@ options:
     description: How many GPUs some of O(expect) must offer, by name.
     type: dict
     default: {}
+  head_failed:
+    description: The master's host has failed in this run, so do not wait for the master to start.
+    type: bool
+    default: false
   seconds:
     description: How long to wait for the master and for O(expect).
     type: int
@@ -62,6 +66,7 @@ def main() -> None:
             "names": {"type": "dict", "default": {}},
             "expect": {"type": "list", "elements": "str", "default": []},
             "gpus": {"type": "dict", "default": {}},
+            "head_failed": {"type": "bool", "default": False},
             "seconds": {"type": "int", "default": 0},
             "may_be_down": {"type": "bool", "default": False},
         },
@@ -74,7 +79,8 @@ def main() -> None:
 
     with reporting(module):
         try:
-            reading, lacking = wait_for_nodes(read, asked["expect"], asked["gpus"], REMEDY, asked["seconds"]), {}
+            waiting = (asked["expect"], asked["gpus"], REMEDY, asked["seconds"], asked["head_failed"])
+            reading, lacking = wait_for_nodes(read, *waiting), {}
         except NodesLacking as shortfall:
             reading, lacking = shortfall.reading, shortfall.by_node
         except Refusal:

@@ -88,16 +88,22 @@ def leaving(settings: Settings, survey: Survey, in_run: bool) -> list[str]:
     return [role for role in absent if in_run or is_gone(role)]
 
 
-def require_whole_removal(context: Context, role: str, head: str, members: Iterable[str]) -> None:
-    """Refuse to remove a cluster's `head` while `members` stay. One in the run that is down is no obstacle."""
-    peers, play_hosts = context.peers, set(context.play_hosts)
+def require_whole_removal(
+    context: Context, role: str, head: str, members: Iterable[str], member_roles: Collection[str] = ()
+) -> None:
+    """Refuse to remove a cluster's `head` while `members` stay. One in the run that is down is no obstacle.
+
+    A member goes with any of `member_roles`, which by default is `role`.
+    """
+    peers, play_hosts, member_roles = context.peers, set(context.play_hosts), member_roles or [role]
     staying = [
         host
         for host in dict.fromkeys(members)
-        if (role not in peers[host]["leaving"] if host in peers else host not in play_hosts)
+        if (set(member_roles).isdisjoint(peers[host]["leaving"]) if host in peers else host not in play_hosts)
     ]
     if staying:
-        cause = f"{role}_state is absent for the {head}, but this run would leave {role} on {', '.join(staying[:5])}."
+        left = f"{next(iter(member_roles))} on {', '.join(staying[:5])}"
+        cause = f"{role}_state is absent for the {head}, but this run would leave {left}."
         remedy = f"Remove it from all of these hosts in one run, with no limit that leaves any out, or keep the {head}."
         raise Refusal(Problem(f"inventory_{role}_state", cause, remedy))
 

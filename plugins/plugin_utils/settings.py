@@ -62,7 +62,7 @@ def _may_be_url(name: str, option: Mapping[str, Any]) -> bool:
     return name.startswith("gpufleet_") or (option["type"] == "str" and not option.get("no_log"))
 
 
-def _invalid(cause: str, remedy: str = "Correct it in the inventory.") -> Problem:
+def _invalid(cause: str, remedy: str = "Correct it in the inventory, or in -e.") -> Problem:
     return Problem("inventory_value", cause, remedy)
 
 

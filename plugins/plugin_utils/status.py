@@ -9,7 +9,10 @@ from typing import Any, NamedTuple
 from ..module_utils._report import Problem
 from ..module_utils.schedulers.yarn import match
 
-REMEDY = "See its daemon's log. `gpufleet apply` starts a daemon that gpufleet runs."
+REMEDY = (
+    "See its daemon's log. `gpufleet apply` starts a daemon that gpufleet runs. "
+    "If you removed the node, mark it absent in the inventory or take it out."
+)
 
 
 class Worker(NamedTuple):

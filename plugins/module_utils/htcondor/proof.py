@@ -26,6 +26,7 @@ should_transfer_files = {transfer}
 request_memory = 64
 request_disk = 1024
 batch_name = gpufleet closing job
+periodic_remove = time() - QDate > {seconds}
 """
 JOB = """
 arguments = /bin/cat {number}.in {number}.out
@@ -102,7 +103,9 @@ def _is_writable(folder: str) -> bool:
 def _run(proof: Proof, idle: "list[Node]", machines: Mapping[str, str], parent: "str | None") -> "list[Node]":
     """The nodes on which the job ran. Without a `parent`, its files are copied in any case."""
     with _job_folder(proof, parent) as folder:
-        description = DESCRIPTION.format(program=RUNJOB, transfer="IF_NEEDED" if parent else "YES")
+        transfer = "IF_NEEDED" if parent else "YES"
+        # With a limit of its own, the job does not stay in the queue if this run is killed.
+        description = DESCRIPTION.format(program=RUNJOB, transfer=transfer, seconds=int(proof.seconds_left))
         for number, node in enumerate(idle):
             Path(folder, f"{number}.in").write_text("gpus GPU_ID" if node.gpus else "gpus")
             _open_to_all(Path(folder, f"{number}.err"))

@@ -51,13 +51,13 @@ class NodesLacking(Refusal):
         """As the action `refuse` takes them, so that each node can fail by itself."""
 
 
-def wait_for(read: Callable[[], Reading], seconds: float) -> Reading:
+def wait_for(read: Callable[[], Reading], seconds: float, retried: "type[Refusal]" = Refusal) -> Reading:
     """Read until that is not refused."""
     deadline = time.monotonic() + seconds
     while True:
         try:
             return read()
-        except Refusal:
+        except retried:
             if time.monotonic() >= deadline:
                 raise
         time.sleep(0.5)
@@ -77,8 +77,15 @@ def shortfalls(reading: Reading, expected: Iterable[str], gpus: Mapping[str, int
 
 
 def wait_for_nodes(
-    read: Callable[[], Reading], expected: Iterable[str], gpus: Mapping[str, int], remedy: str, seconds: float
+    read: Callable[[], Reading],
+    expected: Iterable[str],
+    gpus: Mapping[str, int],
+    remedy: str,
+    seconds: float,
+    head_failed: bool = False,
 ) -> Reading:
+    """A scheduler whose host has failed in this run is not about to start, so only its nodes are waited for."""
+
     def complete() -> Reading:
         reading = read()
         problems = shortfalls(reading, expected, gpus, remedy)
@@ -86,4 +93,4 @@ def wait_for_nodes(
             raise NodesLacking(reading, problems)
         return reading
 
-    return wait_for(complete, seconds)
+    return wait_for(complete, seconds, NodesLacking if head_failed else Refusal)

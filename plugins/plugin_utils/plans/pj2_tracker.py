@@ -13,7 +13,7 @@ from ..layout import ROOT
 from ..network import tunnel_note
 from ..pj2.cluster import JOB_PORT_RANGE
 from ..pj2.daemons import HARDENING, is_set_up, leaves, settings_on
-from ..planning import Context, Needs, Plan, Settings
+from ..planning import Context, Needs, Plan, Settings, require_whole_removal
 
 MAIN = "TrackerMain"
 MAIN_SOURCE = f"/etc/gpufleet/pj2/{MAIN}.java"
@@ -38,6 +38,9 @@ def plan(context: Context) -> Plan:
     answers = context.survey["pj2_tracker"]["version"] is not None
     values = {"may_restart": may_restart, "answers": answers, "url": None, "leaves": leaves(context, "pj2_tracker")}
     if values["leaves"]:
+        if context.settings.get("pj2_tracker_host") == context.host:
+            launchers = context.settings["pj2_hosts"]
+            require_whole_removal(context, "pj2_tracker", "Tracker", launchers, ["pj2_launcher", "pj2"])
         if not may_restart:
             remedy = "Run again when they have ended, or set gpufleet_restart=true to end them."
             raise Refusal(Problem("jobs_running", "The Tracker is to be removed, but it has jobs.", remedy))

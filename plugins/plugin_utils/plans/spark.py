@@ -38,6 +38,9 @@ def _setting_problems(settings: Settings) -> Iterator[Problem]:
     if secret is not None and len(secret.strip()) < SHORTEST_SECRET:
         cause = f"spark_secret is shorter than {SHORTEST_SECRET} characters."
         yield Problem("inventory_spark_secret", cause, "Give a longer one, or none to have one generated.")
+    if settings["spark_master_port"] == settings["spark_master_web_port"]:
+        cause = f"spark_master_port and spark_master_web_port are both {settings['spark_master_port']}."
+        yield Problem("inventory_value", cause, "Give two different ports.")
     for name in OURS:
         if name in settings["spark_properties"]:
             cause = f"spark_properties sets {name}, but authentication is always on."

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, NoReturn
 from ansible import context
 from ansible.cli.playbook import PlaybookCLI
 from ansible.errors import AnsibleError
+from ansible.inventory.manager import split_host_pattern
 from ansible.utils.unsafe_proxy import wrap_var
 
 from .._collection import is_ec2
@@ -67,7 +68,7 @@ class Playbook(PlaybookCLI):
             raise InventoryError(*(replace(item, remedy=f"{item.remedy} {_OTHERWISE}") for item in misspelt))
         if not hosts and self.order["needs_hosts"]:
             raise InventoryError(self._why_no_hosts(inventory))
-        warnings = [asdict(problem) for problem in doubts]
+        warnings = [asdict(problem) for problem in (*doubts, *self._unmatched_limits(inventory))]
         wire.send("inventory", hosts=[host.name for host in hosts], warnings=warnings)
 
     def _why_no_hosts(self, inventory: Any) -> Problem:
@@ -76,7 +77,15 @@ class Playbook(PlaybookCLI):
         filters = {"the limit": self.order["limit"], "the target": self.order["within"]}
         wanted = " and ".join(f"{kind} {value!r}" for kind, value in filters.items() if value)
         cause = f"No host of the inventory is in {wanted}." if wanted else "The inventory has no hosts."
-        return Problem("inventory_empty", cause, "Name one with -i; `ansible-inventory --graph` lists what it has.")
+        advice = "Correct that" if wanted and inventory.hosts else "Name one with -i"
+        return Problem("inventory_empty", cause, f"{advice}; `ansible-inventory --graph` lists what it has.")
+
+    def _unmatched_limits(self, inventory: Any) -> Iterator[Problem]:
+        """Ansible goes on with the rest of a limit, and says so only in its own output."""
+        for part in split_host_pattern(self.order["limit"] or []):
+            name = part.lstrip("!&")
+            if not name.startswith("@") and name not in inventory.groups and not inventory.get_hosts(name, True):
+                yield Problem("inventory_limit", f"In the limit, {name} matches no host.", "Check its spelling.")
 
     def _select(self, inventory: Any, targets: Mapping[str, Any]) -> list[Any]:
         try:

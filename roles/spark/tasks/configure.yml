@@ -47,6 +47,7 @@
     expect: "{{ __spark.serving | intersect(ansible_play_hosts) | difference(__spark_waiting) }}"
     gpus: "{{ __spark.gpus | dict2items | rejectattr('key', 'in', __spark_waiting) | items2dict }}"
     seconds: "{{ spark_timeout }}"
+    head_failed: "{{ spark_master_host in ansible_play_hosts_all and spark_master_host not in ansible_play_hosts }}"
   delegate_to: "{{ spark_master_host }}"
   run_once: true
   register: __spark_registered

@@ -85,3 +85,8 @@ def test_files_that_the_settings_name_are_not_read_as_inventories(inventory):
     done = gpufleet("status", "--json", "-i", folder, cwd=folder.parent)
     assert done.returncode == 0 and set(json.loads(done.stdout)["hosts"]) == {"localhost", "head"}, done.stdout
     assert play(folder, "playbooks/check.yml", "--list-hosts").output.split()[-3:] == ["hosts", "(1):", "head"]
+
+
+def test_the_part_of_a_limit_that_matches_no_host_is_named(inventory):
+    done = gpufleet("status", "--json", "-i", inventory("[gpu]\nhead\n"), "--limit=head,nod3")
+    assert ["nod3" in item["cause"] for item in json.loads(done.stdout)["warnings"]] == [True]

@@ -45,3 +45,8 @@ def test_scratch_space_never_takes_over_somebodys_folder(cluster):
 def test_a_head_is_not_removed_alone_by_a_limit(cluster, target):
     refused = cluster.run(target, "--limit=head", "--check", **{f"{target}_state": "absent"})
     assert refused.codes == {f"inventory_{target}_state"} and "w1, w2" in refused.output
+
+
+def test_the_tracker_is_not_removed_from_under_its_launchers(cluster):
+    refused = cluster.run("pj2", "--limit=head", "--check", pj2_tracker_state="absent")
+    assert refused.codes == {"inventory_pj2_tracker_state"} and "pj2_launcher on head, w1, w2" in refused.output

@@ -1,5 +1,8 @@
 """A scheduler's list against the inventory."""
 
+import pytest
+from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Problem, Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers.common import wait_for_nodes
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils.status import Worker, compare
 
 
@@ -30,3 +33,15 @@ def test_each_worker_is_listed_by_its_inventory_name_and_judged():
         "unknown": "node_missing",
         "just died": "node_down",
     }
+
+
+def test_a_scheduler_whose_host_has_failed_is_not_waited_for():
+    calls = []
+
+    def read():
+        calls.append(1)
+        raise Refusal(Problem("scheduler_unreachable", "", ""))
+
+    with pytest.raises(Refusal):
+        wait_for_nodes(read, ["a"], {}, "", seconds=2, head_failed=True)
+    assert len(calls) == 1
