@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from unittest.mock import patch
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera import client
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu import client
 from standins.cloudera.driving import converge, hosts_of
 from standins.cloudera.manager import Manager
 from standins.cloudera.server import PASSWORD, USER, certificate, serve

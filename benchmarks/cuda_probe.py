@@ -17,7 +17,8 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "collections"))
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _cuda_probe, _deadline, _libcuda, _nvidia_smi
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import deadline
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import libcuda, nvidia_smi, probe
 
 ROUNDS = 5
 TIMEOUT = 120
@@ -31,7 +32,7 @@ Copy = Callable[[], Any]
 def rates(size: int, copies: tuple[Copy, Copy, Copy], event: Callable[[], Any], elapsed_ms: Any) -> dict[str, float]:
     def best(copy: Copy, repeats: int) -> float:
         times = []
-        for _ in range(_libcuda.SAMPLES):
+        for _ in range(libcuda.SAMPLES):
             start, end = event(), event()
             start.record()
             for _ in range(repeats):
@@ -45,7 +46,7 @@ def rates(size: int, copies: tuple[Copy, Copy, Copy], event: Callable[[], Any], 
     return {
         "h2d_gb_s": best(upload, 1),
         "d2h_gb_s": best(download, 1),
-        "d2d_gb_s": 2 * best(move, _libcuda.DEVICE_COPIES_PER_SAMPLE),
+        "d2d_gb_s": 2 * best(move, libcuda.DEVICE_COPIES_PER_SAMPLE),
     }
 
 
@@ -73,17 +74,17 @@ def with_torch(size: int) -> dict[str, float]:
 
 
 def measure(peers: dict[str, Callable[[int], dict[str, float]]]) -> dict[str, list[dict[str, Any]]]:
-    smi = _nvidia_smi.read(None, TIMEOUT)
+    smi = nvidia_smi.read(None, TIMEOUT)
     smi["gpus"] = smi["gpus"][:1]
     print("{name}, driver {version}".format(version=smi["driver_version"], **smi["gpus"][0]))
     runs: dict[str, list[dict[str, Any]]] = {name: [] for name in ("cuda_probe", *peers)}
     for _ in range(ROUNDS):
-        (probed,), _problems = _cuda_probe.probe(smi, None, TIMEOUT)
+        (probed,), _problems = probe.probe(smi, None, TIMEOUT)
         if probed["status"] != "passed":
             sys.exit(f"cuda_probe {probed['status']}: {probed['reason']}")
         runs["cuda_probe"].append(probed)
         for name, peer in peers.items():
-            runs[name].append(_deadline.call(partial(peer, probed["copy_mib"] << 20), TIMEOUT))
+            runs[name].append(deadline.call(partial(peer, probed["copy_mib"] << 20), TIMEOUT))
     return runs
 
 

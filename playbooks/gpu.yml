@@ -1,15 +1,15 @@
 ---
 - name: Survey, resolve and lock
-  ansible.builtin.import_playbook: steps/prepare.yml
+  ansible.builtin.import_playbook: common/prepare.yml
   vars: &targets
     __gpufleet_targets: [gpu]
 
 - name: GPUs
-  ansible.builtin.import_playbook: steps/gpu.yml
+  ansible.builtin.import_playbook: targets/gpu/build.yml
 
 - name: CUDA workspaces
-  ansible.builtin.import_playbook: steps/workspaces.yml
+  ansible.builtin.import_playbook: targets/gpu/workspaces.yml
 
 - name: Finish
-  ansible.builtin.import_playbook: steps/finish.yml
+  ansible.builtin.import_playbook: common/finish.yml
   vars: *targets

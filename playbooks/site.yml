@@ -1,39 +1,39 @@
 ---
 - name: Survey, resolve and lock
-  ansible.builtin.import_playbook: steps/prepare.yml
+  ansible.builtin.import_playbook: common/prepare.yml
   vars: &targets
     __gpufleet_targets: [all]
 
 - name: GPUs
-  ansible.builtin.import_playbook: steps/gpu.yml
+  ansible.builtin.import_playbook: targets/gpu/build.yml
   vars: {__gpu_pass: first}
 
 - name: Parallel Java 2
-  ansible.builtin.import_playbook: steps/pj2.yml
+  ansible.builtin.import_playbook: targets/pj2/build.yml
 
 - name: Spark
-  ansible.builtin.import_playbook: steps/spark.yml
+  ansible.builtin.import_playbook: targets/spark/build.yml
 
 - name: Apache YARN
-  ansible.builtin.import_playbook: steps/yarn.yml
+  ansible.builtin.import_playbook: targets/yarn/build.yml
 
 - name: Cloudera
-  ansible.builtin.import_playbook: steps/cdp.yml
+  ansible.builtin.import_playbook: targets/cdp/build.yml
 
 - name: HTCondor
-  ansible.builtin.import_playbook: steps/htcondor.yml
+  ansible.builtin.import_playbook: targets/htcondor/build.yml
 
 - name: GPUs of workers that have left
-  ansible.builtin.import_playbook: steps/gpu.yml
+  ansible.builtin.import_playbook: targets/gpu/build.yml
   vars: {__gpu_pass: last}
 
 - name: CUDA workspaces
-  ansible.builtin.import_playbook: steps/workspaces.yml
+  ansible.builtin.import_playbook: targets/gpu/workspaces.yml
 
 - name: Finish
-  ansible.builtin.import_playbook: steps/finish.yml
+  ansible.builtin.import_playbook: common/finish.yml
   vars: *targets
 
 # It runs on the controller alone, so its failure would end the playbook with the hosts still locked.
 - name: Kubernetes
-  ansible.builtin.import_playbook: steps/kubernetes.yml
+  ansible.builtin.import_playbook: targets/kubernetes/build.yml

@@ -1,12 +1,12 @@
 ---
 - name: Survey, resolve and lock
-  ansible.builtin.import_playbook: steps/prepare.yml
+  ansible.builtin.import_playbook: common/prepare.yml
   vars: &targets
     __gpufleet_targets: [spark]
 
 - name: Spark
-  ansible.builtin.import_playbook: steps/spark.yml
+  ansible.builtin.import_playbook: targets/spark/build.yml
 
 - name: Finish
-  ansible.builtin.import_playbook: steps/finish.yml
+  ansible.builtin.import_playbook: common/finish.yml
   vars: *targets

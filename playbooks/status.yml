@@ -8,4 +8,4 @@
         targets: [all]
 
 - name: Read the schedulers
-  ansible.builtin.import_playbook: steps/status.yml
+  ansible.builtin.import_playbook: common/status.yml

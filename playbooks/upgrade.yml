@@ -1,15 +1,15 @@
 ---
 # Moves a cluster that is in use to newly pinned driver, CUDA and JDK versions: a canary first, then batches.
 - name: Survey, resolve and lock
-  ansible.builtin.import_playbook: steps/prepare.yml
+  ansible.builtin.import_playbook: common/prepare.yml
   vars: &run
     __gpufleet_targets: [all]
     __gpufleet_upgrading: true
 
 - name: Upgrade
-  ansible.builtin.import_playbook: steps/upgrade.yml
+  ansible.builtin.import_playbook: common/upgrade.yml
   vars: *run
 
 - name: Finish
-  ansible.builtin.import_playbook: steps/finish.yml
+  ansible.builtin.import_playbook: common/finish.yml
   vars: *run

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import quote
 
-from ..module_utils._download import ATTEMPTS
-from ..module_utils._report import Problem, Refusal
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.maven import Coordinates
-from ..plugin_utils.packages import manage_packages
-from ..plugin_utils.planning import Settings
-from ..plugin_utils.progress import progress_line
+from ..module_utils._core.download import ATTEMPTS
+from ..module_utils._core.report import Problem, Refusal
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.maven import Coordinates
+from ..plugin_utils._core.packages import manage_packages
+from ..plugin_utils._core.planning import Settings
+from ..plugin_utils._core.progress import progress_line
 
 FOR_THE_MODULE = (
     *("checksum", "first_use", "urls", "pypi", "maven"),

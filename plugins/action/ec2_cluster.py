@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
 
-from ..module_utils._report import Problem, Refusal, result
-from ..plugin_utils import layout
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.ec2 import SOURCE, require_boto3
-from ..plugin_utils.planning import Settings
+from ..module_utils._core.report import Problem, Refusal, result
+from ..plugin_utils._core import layout
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.planning import Settings
+from ..plugin_utils._ec2 import SOURCE, require_boto3
 
 if TYPE_CHECKING:
-    from ..plugin_utils.ec2.aws import Account
+    from ..plugin_utils._ec2.aws import Account
 
 ROLE = "ec2_cluster"
 KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN")
@@ -35,9 +35,9 @@ class ActionModule(FleetAction):
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         require_boto3()
-        from ..plugin_utils.ec2 import down, pause, up
-        from ..plugin_utils.ec2.aws import Account, explained
-        from ..plugin_utils.ec2.run import Run
+        from ..plugin_utils._ec2 import down, pause, up
+        from ..plugin_utils._ec2.aws import Account, explained
+        from ..plugin_utils._ec2.run import Run
 
         state = arguments["state"]
         command = {"present": up.up, "started": pause.start, "stopped": pause.stop, "absent": down.down}[state]

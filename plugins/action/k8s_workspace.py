@@ -7,12 +7,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, Refusal, result
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.k8s.api import Api, default_namespace
-from ..plugin_utils.k8s.converge import converge
-from ..plugin_utils.k8s.proof import prove
-from ..plugin_utils.k8s.users import read_users
+from ..module_utils._core.report import Problem, Refusal, result
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._k8s_workspace.api import Api, default_namespace
+from ..plugin_utils._k8s_workspace.converge import converge
+from ..plugin_utils._k8s_workspace.proof import prove
+from ..plugin_utils._k8s_workspace.users import read_users
 
 
 class ActionModule(FleetAction):

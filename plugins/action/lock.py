@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, result
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.leases import Lock, contest_mark
+from ..module_utils._core.report import Problem, result
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.leases import Lock, contest_mark
 
 
 class ActionModule(FleetAction):

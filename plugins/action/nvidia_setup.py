@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.nvidia.setup import run_step, take_note
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._nvidia_driver.setup import run_step, take_note
 
 
 class ActionModule(FleetAction):

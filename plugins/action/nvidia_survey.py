@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ..plugin_utils.nvidia.setup import ROLE, run_step, take_note
+from ..plugin_utils._nvidia_driver.setup import ROLE, run_step, take_note
 from . import survey
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")

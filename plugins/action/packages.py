@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.packages import manage_packages
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.packages import manage_packages
 
 
 class ActionModule(FleetAction):

@@ -8,9 +8,9 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any
 
-from ..module_utils._checksum import checksum_of
-from ..module_utils._report import Problem, Refusal
-from ..plugin_utils.action import FleetAction
+from ..module_utils._core.checksum import checksum_of
+from ..module_utils._core.report import Problem, Refusal
+from ..plugin_utils._core.action import FleetAction
 
 PATCH_LIMIT_MIB = 8
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, ClassVar
 
-from ..module_utils._report import Change, Problem, Refusal, result
-from ..plugin_utils.action import FleetAction, required_planner
-from ..plugin_utils.planning import Plan
+from ..module_utils._core.report import Change, Problem, Refusal, result
+from ..plugin_utils._core import layout
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.planning import Plan
 
 
 def _not_converged(change: Change) -> Problem:
@@ -22,8 +22,7 @@ class ActionModule(FleetAction):
     ARGUMENTS: ClassVar[dict[str, Any]] = {
         "role": {"type": "str", "required": True},
         "verify": {"type": "bool", "default": False},
-        "ahead": {"type": "bool", "default": False},
-        "place": {"type": "bool", "default": False},
+        "quiet": {"type": "bool", "default": False},
         "topology_only": {"type": "bool", "default": False},
     }
 
@@ -31,21 +30,19 @@ class ActionModule(FleetAction):
         role = arguments["role"]
         context = self.context(role)
         if arguments["topology_only"]:  # For reading or proving a cluster as it is, whatever the inventory wants of it.
-            return {**required_planner(role).topology(context), "act": False}
-        if arguments["place"]:  # Draining needs only the host's place in its cluster, whatever state its GPUs are in.
-            context = replace(context, settings={**context.settings, "gpufleet_image_build": True})
-        plan: Plan = required_planner(role).plan(context)
+            return {**layout.planner(role).topology(context), "act": False}
+        plan: Plan = layout.planner(role).plan(context)
         if arguments["verify"] and plan.changes:
             raise Refusal(*map(_not_converged, plan.changes))
 
         acts = bool(plan.changes) and not self._task.check_mode
-        if arguments["ahead"] or arguments["place"]:  # The plan is not carried out whole, so nothing is reported.
+        if arguments["quiet"]:  # The plan is not carried out whole, so nothing is reported.
             return {**plan.values, "act": acts}
         # What is pending or amiss before the work may not be so after it; the verifying plan reports that.
         pending, warnings = ([], []) if acts else (plan.pending, plan.warnings)
         record = self.store.load(self.host)
         if acts:
-            record.may_reuse, record.ahead = [], {}
+            record.may_reuse = []
         if self._task.check_mode:
             record.survey["predicted"] = {**context.predicted, **plan.predictions}
         record.notes[role] = plan.notes

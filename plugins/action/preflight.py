@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, result
-from ..plugin_utils import inventory, layout, leases, spelling, targets
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.plans.nvidia_driver import awaits_first_driver
-from ..plugin_utils.versions import stack
+from ..module_utils._core.report import Problem, result
+from ..plugin_utils._core import inventory, layout, leases, spelling, targets
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._nvidia_driver.plan import awaits_first_driver
+from ..plugin_utils._resolver.versions import stack
 
 
 class ActionModule(FleetAction):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, result
-from ..plugin_utils.action import FleetAction
+from ..module_utils._core.report import Problem, result
+from ..plugin_utils._core.action import FleetAction
 
 
 class ActionModule(FleetAction):

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._report import Problem, Refusal, result
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.inventory import misread_hosts
+from ..module_utils._core.report import Problem, Refusal, result
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.inventory import misread_hosts
 
 
 class ActionModule(FleetAction):

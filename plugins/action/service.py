@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..plugin_utils.action import FleetAction, required_planner
-from ..plugin_utils.planning import merged
+from ..plugin_utils._core import layout
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._core.planning import merged
 
 FOR_THE_MODULE = (
     "directories",
@@ -30,6 +31,6 @@ class ActionModule(FleetAction):
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         role, secrets = arguments.pop("role"), arguments.pop("secrets")
-        planned = required_planner(role).service(self.context(role), secrets) if role else {}
+        planned = layout.planner(role).service(self.context(role), secrets) if role else {}
         given = {name: value for name, value in arguments.items() if value is not None}
         return self.module("gpufleet.cluster.service", **merged(planned, given))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from ..module_utils._report import Change, Pending, result
-from ..module_utils.collectors.spark import unit_name
-from ..plugin_utils.action import FleetAction
-from ..plugin_utils.plans.jdk import java_home
-from ..plugin_utils.spark.client import environment_file
-from ..plugin_utils.spark.cluster import Cluster
+from ..module_utils._core.report import Change, Pending, result
+from ..module_utils._spark.collect import unit_name
+from ..plugin_utils._core.action import FleetAction
+from ..plugin_utils._jdk.plan import java_home
+from ..plugin_utils._spark.client import environment_file
+from ..plugin_utils._spark.cluster import Cluster
 
 
 class ActionModule(FleetAction):

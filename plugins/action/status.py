@@ -1,4 +1,4 @@
-"""The steps of `steps/status.yml`. The roles read their schedulers in between."""
+"""The steps of `common/status.yml`. The roles read their schedulers in between."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ..module_utils._report import Problem, Refusal, result
-from ..plugin_utils import layout, targets
-from ..plugin_utils.action import FleetAction, run_folder
-from ..plugin_utils.crashes import problems_of
-from ..plugin_utils.network import choose_address
-from ..plugin_utils.plans.pj2_launcher import node_name
-from ..plugin_utils.status import Findings, Worker, compare
-from ..plugin_utils.store import Record, Shelf
-from ..plugin_utils.upgrade.notices import notices
+from ..module_utils._core.report import Problem, Refusal, result
+from ..plugin_utils._core import layout, targets
+from ..plugin_utils._core.action import FleetAction, run_folder
+from ..plugin_utils._core.crashes import problems_of
+from ..plugin_utils._core.network import choose_address
+from ..plugin_utils._core.status import Findings, Worker, compare
+from ..plugin_utils._core.store import PerHostStore, Record
+from ..plugin_utils._pj2_launcher.plan import node_name
+from ..plugin_utils._rollout.notices import notices
 
 
 class ActionModule(FleetAction):
@@ -30,8 +30,8 @@ class ActionModule(FleetAction):
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         self.arguments = arguments
         self.groups: Mapping[str, list[str]] = self.variables["groups"]
-        self.answers = Shelf(run_folder() / "answers", Record)
-        self.findings = Shelf(run_folder() / "findings", Findings)
+        self.answers = PerHostStore(run_folder() / "answers", Record)
+        self.findings = PerHostStore(run_folder() / "findings", Findings)
         outcome: dict[str, Any] = getattr(self, f"_{arguments['step']}")()
         return outcome
 

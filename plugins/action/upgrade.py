@@ -9,16 +9,16 @@ from typing import Any, ClassVar
 
 from ansible.errors import AnsibleConnectionFailure
 
-from ..module_utils._files import MARK
-from ..module_utils._report import Change, Problem, Refusal, result
-from ..module_utils.collectors.upgrade import JOURNAL
-from ..module_utils.nvidia.busy import named
-from ..plugin_utils import layout, targets
-from ..plugin_utils.action import FleetAction, run_folder
-from ..plugin_utils.crashes import problems_of
-from ..plugin_utils.nvidia.host import Host
-from ..plugin_utils.upgrade import moves
-from ..plugin_utils.upgrade.rollout import Rollout, Stage, Turn
+from ..module_utils._core.collectors.upgrade import JOURNAL
+from ..module_utils._core.files import MARK
+from ..module_utils._core.report import Change, Problem, Refusal, result
+from ..module_utils._nvidia_driver.busy import named
+from ..plugin_utils._core import layout, targets
+from ..plugin_utils._core.action import FleetAction, run_folder
+from ..plugin_utils._core.crashes import problems_of
+from ..plugin_utils._nvidia_driver.host import Host
+from ..plugin_utils._rollout import moves
+from ..plugin_utils._rollout.rollout import Rollout, Stage, Turn
 
 POLL_SECONDS = 3
 STEPS = ("read", "plan", "gate", "begin", "change", "recover", "finish", "give_up", "report")
@@ -68,7 +68,7 @@ class ActionModule(FleetAction):
     def _read(self) -> dict[str, Any]:
         """First of all, so that a host which an earlier run left out stops the rollout if it fails from here on."""
         record = self.store.load(self.host)
-        record.alone, record.survey["in_run"] = True, False
+        record.upgrading, record.survey["in_run"] = True, False
         self.store.save(self.host, record)
         found = record.survey["upgrade"]
         self.turn.resumed = bool(found["journal"]) or any(found["drained"].values())
@@ -99,16 +99,15 @@ class ActionModule(FleetAction):
         self._enter("waiting" if due and not self._task.check_mode else "left")
 
         working = targets.worker_roles(every, groups, self.variable)
+        on_java_or_cuda = self.store.load(self.host).roles if {"cuda", "jdk"} & set(turn.parts) else []
         values = {
             "parts": turn.parts,
             "before": turn.before,
             "resumed": turn.resumed,
             "schedulers": [role for role in working if layout.has_entry(role, "drain")],
-            "trials": [role for role in working if layout.has_entry(role, "trial")],
-            "confirmations": [role for role in working if layout.has_entry(role, "confirm")],
-            "refits": [role for role in self.store.load(self.host).roles if layout.has_entry(role, "refit")]
-            if {"cuda", "jdk"} & set(turn.parts)
-            else [],
+            "to_prove_drained": [role for role in working if layout.has_entry(role, "prove_drained")],
+            "to_prove_resumed": [role for role in working if layout.has_entry(role, "prove_resumed")],
+            "to_reconfigure": [role for role in on_java_or_cuda if layout.has_entry(role, "reconfigure")],
             "check_first": due and "driver" in have and not turn.resumed and not Host(context).reboot,
         }
         changes += [Change("unfinished upgrade", "present", None)] if turn.resumed else []

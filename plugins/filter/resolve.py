@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.errors import AnsibleFilterError
 
-from ..plugin_utils.resolver import Refusal, resolve
+from ..plugin_utils._resolver import Refusal, resolve
 
 DOCUMENTATION = r"""
 name: resolve

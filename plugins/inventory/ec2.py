@@ -45,9 +45,9 @@ from typing import Any
 
 from ansible.plugins.inventory import BaseInventoryPlugin
 
-from ..module_utils._report import Problem, Refusal, describe
-from ..plugin_utils.ec2 import SOURCE, require_boto3
-from ..plugin_utils.ec2.cluster import ACTIVE, GROUP_NAME, scratch_folders
+from ..module_utils._core.report import Problem, Refusal, describe
+from ..plugin_utils._ec2 import SOURCE, require_boto3
+from ..plugin_utils._ec2.cluster import ACTIVE, GROUP_NAME, scratch_folders
 
 OPTIONS = ("plugin", "cluster", "region", "profile", "bastion", "state_dir", "group")
 
@@ -81,9 +81,9 @@ class InventoryModule(BaseInventoryPlugin):
             raise Refusal(Problem("inventory_option", cause, "Give a name of letters, digits and underscores."))
 
     def _populate(self, folder: Path) -> None:
-        from ..plugin_utils.ec2 import hosts
-        from ..plugin_utils.ec2.access import Access
-        from ..plugin_utils.ec2.aws import Account, explained
+        from ..plugin_utils._ec2 import hosts
+        from ..plugin_utils._ec2.access import Access
+        from ..plugin_utils._ec2.aws import Account, explained
 
         group, state_dir = self.get_option("group"), self.get_option("state_dir")
         with explained():

@@ -20,7 +20,7 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils import paths
+from ..plugin_utils._core import paths
 
 
 def _text(path: str, inventory_dir: str | None) -> str:

@@ -17,7 +17,7 @@ options:
     description: Give a few of these targets' hosts that are not in the play, in place of the pattern.
     type: bool
     default: false
-  company:
+  include_keepalive_host:
     description:
       - Add other hosts of the run, which the play must end at once. Ansible abandons a playbook when every host of
         one play fails, and the other targets' hosts would be left unbuilt and locked.
@@ -33,8 +33,8 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils import layout
-from ..plugin_utils.targets import peers_outside, used_groups
+from ..plugin_utils._core import layout
+from ..plugin_utils._core.targets import peers_outside, used_groups
 
 
 class LookupModule(LookupBase):
@@ -46,6 +46,6 @@ class LookupModule(LookupBase):
         used = used_groups(targets, groups) or [name for name in names if name in used_groups(every, groups)]
         if options.get("member"):
             return [any(name in variables["group_names"] for name in used)]
-        if used and options.get("company"):
+        if used and options.get("include_keepalive_host"):
             used += used_groups(every, groups) if variables.get("ansible_limit") else ["localhost"]
         return [",".join(dict.fromkeys(used)) or "!all"]

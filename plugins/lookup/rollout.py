@@ -18,8 +18,8 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils.action import run_folder
-from ..plugin_utils.upgrade.rollout import Rollout
+from ..plugin_utils._core.action import run_folder
+from ..plugin_utils._rollout.rollout import Rollout
 
 
 class LookupModule(LookupBase):

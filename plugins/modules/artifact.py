@@ -91,11 +91,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._artifact import Artifact, Needs
-from ..module_utils._download import Unfinished, no_space, size_of
-from ..module_utils._receipts import write_receipt
-from ..module_utils._report import MASKED, reporting
-from ..module_utils._unpack import unpack
+from ..module_utils._core.artifact import Artifact, Needs
+from ..module_utils._core.download import Unfinished, no_space, size_of
+from ..module_utils._core.receipts import write_receipt
+from ..module_utils._core.report import MASKED, reporting
+from ..module_utils._core.unpack import unpack
 
 TEXTS = {"type": "list", "elements": "str", "default": []}
 FLAG = {"type": "bool", "default": False}

@@ -79,9 +79,9 @@ switch_cgroups:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cloudera import client
-from ..module_utils._cloudera.converge import Convergence
-from ..module_utils._report import finish, reporting
+from ..module_utils._cdp_gpu import client
+from ..module_utils._cdp_gpu.converge import Convergence
+from ..module_utils._core.report import finish, reporting
 
 OFF = {"type": "bool", "default": False}
 HOST = {

@@ -53,15 +53,15 @@ problems:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _cuda_probe, _nvidia_smi
-from ..module_utils._report import Refusal, finish, result
+from ..module_utils._core.report import Refusal, finish, result
+from ..module_utils._gpu import nvidia_smi, probe
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=_nvidia_smi.ARGUMENTS, supports_check_mode=True)
+    module = AnsibleModule(argument_spec=nvidia_smi.ARGUMENTS, supports_check_mode=True)
     executable, timeout = module.params["executable"], module.params["timeout"]
     try:
-        rows, problems = _cuda_probe.probe(_nvidia_smi.read(executable, timeout), executable, timeout)
+        rows, problems = probe.probe(nvidia_smi.read(executable, timeout), executable, timeout)
     except Refusal as refusal:
         rows, problems = [], list(refusal.problems)
     outcome = result(problems=problems, gpus=rows)

@@ -37,11 +37,11 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import Problem, Refusal, finish, reporting, result
-from ..module_utils._trees import left_behind
-from ..module_utils.cuda import default, runfile
-from ..module_utils.cuda.compiler import prove, use_compiler
-from ..module_utils.cuda.toolkit import describe
+from ..module_utils._core.report import Problem, Refusal, finish, reporting, result
+from ..module_utils._core.trees import left_behind
+from ..module_utils._cuda import default, runfile
+from ..module_utils._cuda.compiler import prove, use_compiler
+from ..module_utils._cuda.toolkit import describe
 
 
 def _set_up(module: Any) -> "list[Problem]":

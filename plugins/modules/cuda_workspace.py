@@ -24,8 +24,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import Problem, Refusal, finish, result
-from ..module_utils.cuda.workspace import LAST_FILE, seed
+from ..module_utils._core.report import Problem, Refusal, finish, result
+from ..module_utils._cuda_workspace.workspace import LAST_FILE, seed
 
 MAPPING = {"type": "dict", "required": True}
 

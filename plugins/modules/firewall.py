@@ -31,10 +31,10 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _files, _firewall
-from ..module_utils._report import finish, reporting, result
-from ..module_utils._service import ROOT_FILE
-from ..module_utils._systemd import Systemd
+from ..module_utils._core import files, firewall
+from ..module_utils._core.report import finish, reporting, result
+from ..module_utils._core.service import ROOT_FILE
+from ..module_utils._core.systemd import Systemd
 
 
 def main() -> None:
@@ -48,13 +48,13 @@ def main() -> None:
         supports_check_mode=True,
     )
     asked, name = module.params, module.params["name"]
-    path = Path(_firewall.FOLDER, f"{name}.nft")
+    path = Path(firewall.FOLDER, f"{name}.nft")
     rules = path.read_text() if path.exists() else ""
-    guarded = _firewall.ports_in(rules)
-    known = {**_firewall.members_in(rules), **asked["joining"]}
+    guarded = firewall.ports_in(rules)
+    known = {**firewall.members_in(rules), **asked["joining"]}
     members = {host: address for host, address in known.items() if host not in asked["leaving"]}
-    content = _firewall.render(f"gpufleet_{name}", asked["ports"] or guarded, members)
-    step = _files.file_step(dict(ROOT_FILE, path=str(path), content=content)) if guarded else None
+    content = firewall.render(f"gpufleet_{name}", asked["ports"] or guarded, members)
+    step = files.file_step(dict(ROOT_FILE, path=str(path), content=content)) if guarded else None
     with reporting(module):
         if step and not module.check_mode:
             step.apply()

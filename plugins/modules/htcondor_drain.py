@@ -13,7 +13,7 @@ options:
     description: This host's name in the inventory.
     type: str
     required: true
-  on_trial:
+  accept_proof_job:
     description: Start the drained machine's daemon, so that it can take gpufleet's own job and no other.
     type: bool
     default: false
@@ -21,17 +21,17 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.schedulers import draining
-from ..module_utils.schedulers.htcondor import Machine
+from ..module_utils._core import drain as draining
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._htcondor.scheduler import Machine
 
 
 def main() -> None:
-    ours = {"name": {"required": True}, "on_trial": {"type": "bool", "default": False}}
+    ours = {"name": {"required": True}, "accept_proof_job": {"type": "bool", "default": False}}
     module = AnsibleModule(argument_spec={**ours, **draining.ARGUMENTS})
     with reporting(module):
         machine = Machine(module)
-        if module.params["on_trial"]:
+        if module.params["accept_proof_job"]:
             machine.start()
             module.exit_json(changed=True)
         finish(module, draining.converge(machine, module.params))

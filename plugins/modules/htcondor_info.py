@@ -28,9 +28,9 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting, result
-from ..module_utils.schedulers import htcondor
-from ..module_utils.schedulers.common import wait_for_nodes
+from ..module_utils._core.report import finish, reporting, result
+from ..module_utils._core.scheduler import wait_for_nodes
+from ..module_utils._htcondor import scheduler as htcondor
 
 REMEDY = "See /var/log/condor/StartLog on it, and what condor_gpu_discovery finds there."
 

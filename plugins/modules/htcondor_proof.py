@@ -23,8 +23,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.htcondor.proof import prove
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._htcondor.proof import prove
 
 
 def main() -> None:

@@ -18,8 +18,8 @@ tokens:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import reporting
-from ..module_utils.htcondor.tokens import tokens
+from ..module_utils._core.report import reporting
+from ..module_utils._htcondor.tokens import tokens
 
 
 def main() -> None:

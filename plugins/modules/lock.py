@@ -50,8 +50,8 @@ other:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _lease
-from ..module_utils._report import Problem, Refusal, reporting
+from ..module_utils._core import lease
+from ..module_utils._core.report import Problem, Refusal, reporting
 
 
 def main() -> None:
@@ -68,9 +68,9 @@ def main() -> None:
     with reporting(module):
         try:
             if module.params["state"] == "held":
-                other = _lease.take(path, holder, module.params["seconds"], module.params["replacing"])
+                other = lease.take(path, holder, module.params["seconds"], module.params["replacing"])
             else:
-                other = _lease.release(path, holder)
+                other = lease.release(path, holder)
         except OSError as error:
             cause = f"The lock {path} cannot be written: {error.strerror}."
             raise Refusal(Problem("lock_unwritable", cause, "Run as root, with room on the disk.")) from error

@@ -32,8 +32,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import MASKED, Refusal, finish, reporting, result
-from ..module_utils.nvidia.steps import Setup
+from ..module_utils._core.report import MASKED, Refusal, finish, reporting, result
+from ..module_utils._nvidia_driver.steps import Setup
 
 
 def main() -> None:

@@ -79,16 +79,16 @@ gpus:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _nvidia_smi
-from ..module_utils._report import Refusal, finish, result
+from ..module_utils._core.report import Refusal, finish, result
+from ..module_utils._gpu import nvidia_smi
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec=_nvidia_smi.ARGUMENTS, supports_check_mode=True)
+    module = AnsibleModule(argument_spec=nvidia_smi.ARGUMENTS, supports_check_mode=True)
     try:
-        reading, outcome = _nvidia_smi.read(module.params["executable"], module.params["timeout"]), result()
+        reading, outcome = nvidia_smi.read(module.params["executable"], module.params["timeout"]), result()
     except Refusal as refusal:
-        reading, outcome = _nvidia_smi.NO_READING, result(problems=refusal.problems)
+        reading, outcome = nvidia_smi.NO_READING, result(problems=refusal.problems)
     finish(module, outcome, problems=outcome["gpufleet"]["problems"], **reading)
 
 

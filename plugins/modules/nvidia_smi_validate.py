@@ -61,28 +61,28 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import _cuda_probe, _gpu_validation, _nvidia_smi, _xids
-from ..module_utils._report import Refusal, finish, result
-from ..module_utils.collectors import gpus
+from ..module_utils._core.report import Refusal, finish, result
+from ..module_utils._gpu import collect as gpus
+from ..module_utils._gpu import nvidia_smi, probe, validation, xids
 
 
 def validate(module: Any) -> "tuple[dict[str, Any], dict[str, Any]]":
     """Return the outcome, and nvidia-smi's reading."""
     executable, root, timeout = (module.params[name] for name in ("executable", "host_root", "timeout"))
-    wanted = _gpu_validation.request(module.params)
+    wanted = validation.request(module.params)
     state = gpus.collect(module, executable, root or "/", timeout)
-    problems, warnings, pending, rows = _gpu_validation.judge(state, _xids.since_boot(root or "/"), wanted)
+    problems, warnings, pending, rows = validation.judge(state, xids.since_boot(root or "/"), wanted)
     if module.params["probe"] and not problems:
-        rows, problems = _cuda_probe.probe(state["smi"], executable, timeout)
+        rows, problems = probe.probe(state["smi"], executable, timeout)
     outcome = result(problems=problems, warnings=warnings, pending=pending, gpus=rows)
-    return outcome, state["smi"] or _nvidia_smi.NO_READING
+    return outcome, state["smi"] or nvidia_smi.NO_READING
 
 
 def main() -> None:
     module = AnsibleModule(
         argument_spec={
-            **_nvidia_smi.ARGUMENTS,
-            **{name: {"type": "raw"} for name in _gpu_validation.Request._fields},
+            **nvidia_smi.ARGUMENTS,
+            **{name: {"type": "raw"} for name in validation.Request._fields},
             "host_root": {"type": "path", "default": "/"},
             "probe": {"type": "bool", "default": False},
         },
@@ -91,7 +91,7 @@ def main() -> None:
     try:
         outcome, reading = validate(module)
     except Refusal as refusal:
-        outcome, reading = result(problems=refusal.problems, gpus=[]), _nvidia_smi.NO_READING
+        outcome, reading = result(problems=refusal.problems, gpus=[]), nvidia_smi.NO_READING
     finish(module, outcome, problems=outcome["gpufleet"]["problems"], **reading)
 
 

@@ -31,12 +31,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._commands import attempt
-from ..module_utils._report import Change, Refusal, finish, reporting, result
-from ..module_utils.packaging import dpkg
-from ..module_utils.packaging.busy import wait_until_free
-from ..module_utils.packaging.failures import diagnose
-from ..module_utils.packaging.fetching import fetch, refresh
+from ..module_utils._core.commands import attempt
+from ..module_utils._core.packaging import dpkg
+from ..module_utils._core.packaging.busy import wait_until_free
+from ..module_utils._core.packaging.failures import diagnose
+from ..module_utils._core.packaging.fetching import fetch, refresh
+from ..module_utils._core.report import Change, Refusal, finish, reporting, result
 
 APT = ("apt-get", "--quiet", "--yes", *(f"-o{option}" for option in dpkg.APT_OPTIONS))
 

@@ -23,10 +23,10 @@ source: {description: Whether it holds source code., returned: success, type: bo
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._checksum import checksum_of
-from ..module_utils._report import Problem, Refusal, reporting
-from ..module_utils.pj2 import archive
-from ..module_utils.pj2.host import ARCHIVE
+from ..module_utils._core.checksum import checksum_of
+from ..module_utils._core.report import Problem, Refusal, reporting
+from ..module_utils._pj2 import archive
+from ..module_utils._pj2.host import ARCHIVE
 
 
 def main() -> None:

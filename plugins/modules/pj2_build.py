@@ -44,8 +44,8 @@ home: {description: The build's folder., returned: success, type: str}
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import reporting
-from ..module_utils.pj2.builds import build
+from ..module_utils._core.report import reporting
+from ..module_utils._pj2.builds import build
 
 
 def main() -> None:

@@ -17,9 +17,9 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.pj2.launcher import Launcher
-from ..module_utils.schedulers import draining
+from ..module_utils._core import drain as draining
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._pj2.launcher import Launcher
 
 
 def main() -> None:

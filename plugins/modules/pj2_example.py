@@ -47,8 +47,8 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.pj2.jobs import run_example
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._pj2.proof import run_example
 
 
 def main() -> None:

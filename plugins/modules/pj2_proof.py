@@ -27,8 +27,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.pj2.jobs import ClosingJobs
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._pj2.proof import ClosingJobs
 
 
 def main() -> None:

@@ -73,10 +73,10 @@ node:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.pj2.launcher import Launcher
-from ..module_utils.pj2.registration import Registration
-from ..module_utils.schedulers import pj2
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._pj2 import scheduler as pj2
+from ..module_utils._pj2.launcher import Launcher
+from ..module_utils._pj2.registration import Registration
 
 
 def main() -> None:

@@ -63,9 +63,9 @@ jobs:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting, result
-from ..module_utils.schedulers import pj2
-from ..module_utils.schedulers.common import wait_for
+from ..module_utils._core.report import finish, reporting, result
+from ..module_utils._core.scheduler import wait_for
+from ..module_utils._pj2 import scheduler as pj2
 
 
 def main() -> None:

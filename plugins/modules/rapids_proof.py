@@ -28,8 +28,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.rapids.smoke import prove
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._rapids.proof import prove
 
 
 def main() -> None:

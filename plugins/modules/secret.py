@@ -30,8 +30,8 @@ from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import reporting
-from ..module_utils._secret_files import FOLDER, keep
+from ..module_utils._core.report import reporting
+from ..module_utils._core.secret_files import FOLDER, keep
 
 
 def main() -> None:

@@ -70,8 +70,8 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import MASKED, finish, reporting
-from ..module_utils._service import Convergence
+from ..module_utils._core.report import MASKED, finish, reporting
+from ..module_utils._core.service import Convergence
 
 PATH = {"type": "path", "required": True}
 OWNED = {"path": PATH, "owner": {"default": "root"}, "group": {"default": "root"}}

@@ -25,9 +25,9 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.schedulers import draining
-from ..module_utils.schedulers.spark_draining import Worker
+from ..module_utils._core import drain as draining
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._spark.drain import Worker
 
 
 def main() -> None:

@@ -52,9 +52,9 @@ lacking:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import Refusal, finish, reporting, result
-from ..module_utils.schedulers import spark
-from ..module_utils.schedulers.common import NodesLacking, Reading, wait_for_nodes
+from ..module_utils._core.report import Refusal, finish, reporting, result
+from ..module_utils._core.scheduler import NodesLacking, Reading, wait_for_nodes
+from ..module_utils._spark import scheduler as spark
 
 REMEDY = "See `journalctl -u gpufleet-spark-worker` on it, and check that it can reach the master's port."
 

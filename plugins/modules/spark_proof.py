@@ -35,8 +35,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils._spark_proof import prove, try_alone
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._spark.proof import prove, try_alone
 
 
 def main() -> None:

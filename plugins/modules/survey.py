@@ -26,45 +26,45 @@ options:
 """
 
 from importlib import import_module
+from types import ModuleType
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import collectors
-from ..module_utils._report import reporting
+from ..module_utils._core.report import reporting
 
 
 def _ship() -> None:
     """Never called. Ansible sends a node the files that it sees imported; only those asked for are loaded."""
-    from ..module_utils.collectors import (  # noqa: F401
-        accounts,
-        cdp_gpu,
-        commands,
-        cuda,
-        cuda_workspace,
-        daemons,
-        firewall,
-        folders,
-        gpus,
-        htcondor,
-        jdk,
-        nvidia_driver,
-        os,
-        pj2,
-        pj2_launcher,
-        pj2_tracker,
-        rapids,
-        spark,
-        upgrade,
-        yarn_gpu,
-    )
+    from ..module_utils._cdp_gpu import collect as cdp_gpu  # noqa: F401
+    from ..module_utils._core.collectors import accounts, commands, daemons, firewall, folders, os, upgrade  # noqa: F401
+    from ..module_utils._cuda import collect as cuda  # noqa: F401
+    from ..module_utils._cuda_workspace import collect as cuda_workspace  # noqa: F401
+    from ..module_utils._gpu import collect as gpus  # noqa: F401
+    from ..module_utils._htcondor import collect as htcondor  # noqa: F401
+    from ..module_utils._jdk import collect as jdk  # noqa: F401
+    from ..module_utils._nvidia_driver import collect as nvidia_driver  # noqa: F401
+    from ..module_utils._pj2 import collect as pj2  # noqa: F401
+    from ..module_utils._pj2_launcher import collect as pj2_launcher  # noqa: F401
+    from ..module_utils._pj2_tracker import collect as pj2_tracker  # noqa: F401
+    from ..module_utils._rapids import collect as rapids  # noqa: F401
+    from ..module_utils._spark import collect as spark  # noqa: F401
+    from ..module_utils._yarn_gpu import collect as yarn_gpu  # noqa: F401
+
+
+def _collector(name: str) -> ModuleType:
+    """A component's own `collect.py`, or one of the shared collectors."""
+    component = "gpu" if name == "gpus" else name
+    try:
+        return import_module(f"..module_utils._{component}.collect", __package__)
+    except ModuleNotFoundError:
+        return import_module(f"..module_utils._core.collectors.{name}", __package__)
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec={"collect": {"type": "dict", "required": True}}, supports_check_mode=True)
     with reporting(module):
         survey = {
-            name: import_module(f"{collectors.__name__}.{name}").collect(module, **arguments)
-            for name, arguments in module.params["collect"].items()
+            name: _collector(name).collect(module, **arguments) for name, arguments in module.params["collect"].items()
         }
         module.exit_json(changed=False, survey=survey)
 

@@ -23,8 +23,8 @@ options:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._report import finish, reporting
-from ..module_utils.rapids.training import train
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._rapids.training import train
 
 
 def main() -> None:

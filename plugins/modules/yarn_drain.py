@@ -27,13 +27,13 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._cloudera import client
-from ..module_utils._cloudera.cluster import Yarn
-from ..module_utils._cloudera.drain import UnderCloudera
-from ..module_utils._hadoop import access, installation
-from ..module_utils._hadoop.drain import UnderSystemd
-from ..module_utils._report import Problem, Refusal, finish, reporting
-from ..module_utils.schedulers import draining
+from ..module_utils._cdp_gpu import client
+from ..module_utils._cdp_gpu.cluster import Yarn
+from ..module_utils._cdp_gpu.drain import UnderCloudera
+from ..module_utils._core import drain as draining
+from ..module_utils._core.report import Problem, Refusal, finish, reporting
+from ..module_utils._yarn_gpu import access, installation
+from ..module_utils._yarn_gpu.drain import UnderSystemd
 
 
 def converge(module: Any, managers: Any) -> "dict[str, Any]":

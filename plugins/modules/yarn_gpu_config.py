@@ -29,9 +29,9 @@ gpus: {description: How many GPUs the NodeManager will offer., returned: success
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._hadoop import installation
-from ..module_utils._hadoop.converge import Convergence
-from ..module_utils._report import finish, reporting
+from ..module_utils._core.report import finish, reporting
+from ..module_utils._yarn_gpu import installation
+from ..module_utils._yarn_gpu.converge import Convergence
 
 
 def main() -> None:

@@ -60,11 +60,11 @@ from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._hadoop import access, installation
-from ..module_utils._hadoop.account import require_ticket
-from ..module_utils._report import Problem, finish, reporting, result
-from ..module_utils.schedulers import yarn
-from ..module_utils.schedulers.common import NodesLacking
+from ..module_utils._core.report import Problem, finish, reporting, result
+from ..module_utils._core.scheduler import NodesLacking
+from ..module_utils._yarn_gpu import access, installation
+from ..module_utils._yarn_gpu import scheduler as yarn
+from ..module_utils._yarn_gpu.account import require_ticket
 
 
 def main() -> None:

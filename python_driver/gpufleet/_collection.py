@@ -23,7 +23,7 @@ def root() -> Path:
 
 
 def targets() -> list[str]:
-    return sorted(path.stem for path in root().glob("playbooks/targets/*.yml"))
+    return sorted(path.parent.name for path in root().glob("playbooks/targets/*/target.yml"))
 
 
 def roles() -> list[str]:

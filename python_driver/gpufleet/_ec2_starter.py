@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import resolver
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.systems import SOURCES
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.hardware import find_system
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils import _resolver as resolver
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.systems import SOURCES
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.hardware import find_system
 
 from .errors import UsageError
 from .results import Problem

@@ -9,7 +9,7 @@ from .errors import UsageError
 from .results import Problem
 
 if TYPE_CHECKING:
-    from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Resolution
+    from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import Resolution
 
 
 def resolve(
@@ -34,7 +34,7 @@ def resolve(
     """
     request = {name: value for name, value in locals().items() if value is not None}
 
-    from ansible_collections.gpufleet.cluster.plugins.plugin_utils import resolver
+    from ansible_collections.gpufleet.cluster.plugins.plugin_utils import _resolver as resolver
 
     try:
         return resolver.resolve(**request)

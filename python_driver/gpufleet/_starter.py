@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout, targets
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.spelling import SETTINGS
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.versions import ROLE_PARTS
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout, targets
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.spelling import SETTINGS
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.versions import ROLE_PARTS
 
 from . import _collection, _ec2_starter
 from ._resolve import resolve

@@ -61,7 +61,7 @@ def literals(path: Path) -> dict[str, str]:
 
 def roles() -> Iterator[str]:
     yield "## Variables of every role"
-    yield table(yaml.safe_load((REPO / "plugins/plugin_utils/shared_settings.yml").read_bytes()))
+    yield table(yaml.safe_load((REPO / "plugins/plugin_utils/_core/shared_settings.yml").read_bytes()))
     for path in sorted(REPO.glob("roles/*/meta/argument_specs.yml")):
         spec = yaml.safe_load(path.read_bytes())["argument_specs"]["main"]
         yield f"## {path.parents[1].name}"

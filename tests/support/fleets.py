@@ -1,7 +1,7 @@
 """Surveys of imaginary hosts, and the versions that a run would choose for them."""
 
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.versions import stack
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.versions import stack
 
 SYSTEMS = {
     "debian 12": ("debian", "2.36"),

@@ -3,9 +3,9 @@
 import json
 import shlex
 
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.plans import rapids
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids import plan as rapids
 
 from . import fleets
 

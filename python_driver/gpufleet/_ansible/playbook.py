@@ -50,7 +50,7 @@ class Playbook(PlaybookCLI):
 
     def _inspect(self, inventory: Any, variables: Any) -> None:
         # Only now has Ansible set up its loader for collections.
-        from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout, spelling
+        from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout, spelling
 
         hosts = self._select(inventory, layout.targets(["all"]))
         # The controller sees the variables of `all` even where there are no hosts yet.

@@ -6,6 +6,6 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: cdp_gpu
-    place: "{{ __gpufleet_upgrading | default(false) }}"
+    topology_only: "{{ __gpufleet_upgrading | default(false) }}"
   register: __cdp_gpu
   any_errors_fatal: true  # Nothing is written while any host is unfit.

@@ -7,7 +7,7 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: cuda
-    ahead: true
+    quiet: true
   register: __cuda
 
 - name: Install the toolkit

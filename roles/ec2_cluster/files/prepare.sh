@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154  # plugins/plugin_utils/ec2/boot.py puts the variables in front.
+# shellcheck shell=sh disable=SC2154  # plugins/plugin_utils/_ec2/boot.py puts the variables in front.
 set -eu
 umask 022
 units=/etc/systemd/system

@@ -13,5 +13,5 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: htcondor
-    place: "{{ __gpufleet_upgrading | default(false) }}"
+    topology_only: "{{ __gpufleet_upgrading | default(false) }}"
   register: __htcondor

@@ -7,7 +7,7 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: jdk
-    ahead: true
+    quiet: true
   register: __jdk
 
 - name: Get the JDK

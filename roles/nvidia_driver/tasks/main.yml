@@ -7,5 +7,5 @@
   ansible.builtin.import_tasks: converge.yml
 
 - name: Fail a host that waits for a reboot
-  gpufleet.cluster.conclude:
+  gpufleet.cluster.final_report:
   when: __nvidia_driver.reboot

@@ -18,7 +18,7 @@
 
 - name: Prove alone, under `--tags prove`
   ansible.builtin.include_tasks:
-    file: prove_alone.yml
+    file: prove_only.yml
     apply:
       tags: [prove]
   when: "'absent' not in [pj2_launcher_state, pj2_state | default('present')]"

@@ -6,5 +6,5 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: pj2_launcher
-    place: "{{ __gpufleet_upgrading | default(false) }}"
+    topology_only: "{{ __gpufleet_upgrading | default(false) }}"
   register: __pj2_launcher

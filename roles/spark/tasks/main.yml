@@ -13,7 +13,7 @@
 
 - name: Prove alone, under `--tags prove`
   ansible.builtin.include_tasks:
-    file: prove_alone.yml
+    file: prove_only.yml
     apply:
       tags: [prove]
   when: spark_state == 'present'

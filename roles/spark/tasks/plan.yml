@@ -13,6 +13,5 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: spark
-    place: "{{ __gpufleet_upgrading | default(false) }}"
-    topology_only: "{{ __spark_topology_only | default(false) }}"
+    topology_only: "{{ __spark_topology_only | default(__gpufleet_upgrading | default(false)) }}"
   register: __spark

@@ -6,5 +6,5 @@
 - name: Plan
   gpufleet.cluster.plan:
     role: yarn_gpu
-    place: "{{ __gpufleet_upgrading | default(false) }}"
+    topology_only: "{{ __gpufleet_upgrading | default(false) }}"
   register: __yarn_gpu

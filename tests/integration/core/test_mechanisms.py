@@ -6,7 +6,7 @@ import random
 import tarfile
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._files import MARK
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.files import MARK
 from gpufleet.lab import Node
 from standins.file_server import serve
 from support.ansible import play, play_tasks

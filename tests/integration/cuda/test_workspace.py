@@ -6,10 +6,10 @@ import re
 import subprocess
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.cuda.workspace import is_seeded, seed
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.k8s.manifests import seed_files
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.workspace_files import workspace_files
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda_workspace.workspace import is_seeded, seed
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._cuda_workspace.files import workspace_files
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._k8s_workspace.manifests import seed_files
 from standins.cuda_runfile.build import toolkit
 from support.tools import apt_install, run
 

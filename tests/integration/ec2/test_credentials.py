@@ -1,8 +1,8 @@
 """Each way in which an account cannot be reached has its own line."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.aws import Account, explained
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.aws import Account, explained
 
 SSO = """
 [profile work]

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.boot import Boot
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.boot import Boot
 from gpufleet.lab import Node
 from standins.aws.machines import USER, Machines
 from support.tools import BIN, REPO, run

@@ -7,10 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2 import lease
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.aws import Account
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.cluster import tagging
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2 import lease
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.aws import Account
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.cluster import tagging
 from standins.aws.cloud import CIDR, MASTER, nodes
 from support.tools import BIN, REPO
 

@@ -1,6 +1,6 @@
 """Finds what gpufleet manages on a node, and spoils it."""
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils._files import MARK
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.files import MARK
 from integration.lifecycle.site import changes
 
 RECORDS = "/var/lib/gpufleet/"  # History, such as which packages were ours. No inventory could give it back.

@@ -3,8 +3,8 @@
 import time
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._files import SAVED_SUFFIX
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.files import SAVED_SUFFIX
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
 from gpufleet.lab import Lab
 from integration.lifecycle import damage, leftovers, outsider
 from integration.lifecycle.site import Site, changes, validated, versions

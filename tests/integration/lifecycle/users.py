@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
 from standins.pj2.cluster import Cluster
 from support.waiting import eventually
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import gpufleet
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.maven import Coordinates
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.maven import Coordinates
 from gpufleet.lab import Node
 from integration.driver import helpers
 from standins.file_server import serve

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.pj2 import builds
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import builds
 from standins.cuda_runfile.build import toolkit
 from standins.pj2 import miniature
 from standins.pj2.modules import run_module

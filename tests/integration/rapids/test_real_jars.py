@@ -5,8 +5,8 @@ import textwrap
 
 import boto3
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.rapids.smoke import SETTINGS
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.rapids.keys import GONE
+from ansible_collections.gpufleet.cluster.plugins.module_utils._rapids.proof import SETTINGS
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids.keys import GONE
 from gpufleet.lab import Node
 from moto.s3.models import s3_backends
 from moto.server import ThreadedMotoServer

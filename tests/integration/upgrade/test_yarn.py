@@ -1,7 +1,7 @@
 """A new CUDA on YARN's nodes: Hadoop's real daemons, and the Cloudera Manager stand-in."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
 from standins.cloudera.lab import cloudera_lab, rapids_settings, stand_in
 from standins.cuda_runfile.build import offer
 from standins.hadoop import lab as hadoop

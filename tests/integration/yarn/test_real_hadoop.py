@@ -7,7 +7,7 @@ import json
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
 from standins.cloudera.lab import rapids_settings, stand_in
 from standins.hadoop import lab as hadoop
 from standins.hadoop.lab import CONF

@@ -11,12 +11,12 @@ import boto3
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.testing import patch_module_args
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2 import down, pause, up
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.aws import Account, explained
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.cluster import Instance, tag_list
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.run import Run
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2 import down, pause, up
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.aws import Account, explained
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.cluster import Instance, tag_list
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.run import Run
 
 from .front import REGION
 

@@ -4,8 +4,8 @@ import threading
 from types import SimpleNamespace
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera.client import Client
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera.converge import Convergence
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu.client import Client
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu.converge import Convergence
 from ansible_collections.gpufleet.cluster.plugins.modules.cloudera_yarn_gpu import ARGUMENTS
 
 ROOT = "https://cm.example.test:7183"

@@ -15,9 +15,9 @@ import tarfile
 import zlib
 from pathlib import Path
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils._checksum import checksum_of
-from ansible_collections.gpufleet.cluster.plugins.module_utils.cuda.toolkit import REQUIRED, series
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.catalogue import Catalogue
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.checksum import checksum_of
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda.toolkit import REQUIRED, series
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.catalogue import Catalogue
 from gpufleet.lab import Lab
 from support.tools import BIN, cached, run
 

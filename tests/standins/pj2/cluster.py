@@ -3,7 +3,7 @@
 import json
 from contextlib import contextmanager
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import pj2
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import scheduler as pj2
 from support.ansible import play, play_tasks
 from support.waiting import eventually
 

@@ -1,8 +1,8 @@
 """The client over real sockets: TLS, redirects, logins and base paths."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera.client import Client, api_root, opened
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu.client import Client, api_root, opened
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
 from standins.cloudera.driving import converge, hosts_of
 from standins.cloudera.server import PASSWORD, USER, certificate, serve
 

@@ -6,8 +6,8 @@ import warnings
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera.cluster import Yarn
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cloudera.commands import Commands
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu.cluster import Yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cdp_gpu.commands import Commands
 from standins.cloudera.driving import Direct, converge, hosts_of
 from standins.cloudera.manager import BASE, ROUTES, Group
 

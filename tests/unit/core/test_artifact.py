@@ -7,10 +7,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _download
-from ansible_collections.gpufleet.cluster.plugins.module_utils._artifact import Artifact
-from ansible_collections.gpufleet.cluster.plugins.module_utils._checksum import parse_checksum
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import download
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.artifact import Artifact
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.checksum import parse_checksum
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
 from standins.file_server import serve
 
 DATA = random.Random(1).randbytes(3 << 20)
@@ -20,7 +20,7 @@ SHA512 = hashlib.sha512(DATA).hexdigest()
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(_download.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(download.time, "sleep", lambda seconds: None)
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def test_damaged_leftovers_are_replaced(server, artifact, where, junk):
 
 
 def test_a_call_out_of_time_leaves_a_part_for_the_next(server, artifact):
-    with pytest.raises(_download.Unfinished) as caught:
+    with pytest.raises(download.Unfinished) as caught:
         artifact(f"{server.url}/big.bin", seconds=-1).obtain()
     assert caught.value.total == len(DATA)
     artifact(f"{server.url}/big.bin").obtain()
@@ -101,7 +101,7 @@ def test_a_call_out_of_time_leaves_a_part_for_the_next(server, artifact):
 
 
 def test_too_little_space_is_told_apart(server, artifact, monkeypatch):
-    monkeypatch.setattr(_download.shutil, "disk_usage", lambda path: SimpleNamespace(free=1 << 20))
+    monkeypatch.setattr(download.shutil, "disk_usage", lambda path: SimpleNamespace(free=1 << 20))
     problem = refusal(artifact(f"{server.url}/big.bin"))
     assert problem.code == "disk_full"
     assert "1 MiB free, and 3 MiB more" in problem.cause
@@ -138,6 +138,6 @@ def test_a_partial_checksum_is_refused(text):
 
 def test_a_server_that_only_claims_to_resume_is_not_asked_again_and_again(server, artifact):
     server.ranges = "claimed"
-    with pytest.raises(_download.Unfinished):
+    with pytest.raises(download.Unfinished):
         artifact(f"{server.url}/big.bin", seconds=-1).obtain()
     assert artifact(f"{server.url}/big.bin", seconds=-1).obtain().digest == SHA256

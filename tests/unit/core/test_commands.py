@@ -1,7 +1,7 @@
 import sys
 from types import SimpleNamespace
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils._commands import attempt
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.commands import attempt
 
 
 def test_a_list_as_long_as_apts_does_not_pass_through_ansibles_quadratic_reader():

@@ -4,10 +4,10 @@ import re
 
 import pytest
 from ansible_collections.gpufleet.cluster.plugins.filter.flag import flag
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.inventory import misread_hosts
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.settings import with_lists
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.store import Record, Store
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.inventory import misread_hosts
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.settings import with_lists
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.store import Record, Store
 from support.tools import REPO
 
 

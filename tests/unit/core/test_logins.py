@@ -4,8 +4,8 @@ import random
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import logins
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import logins
 
 
 def through(url, name="jdk_archive"):

@@ -7,12 +7,12 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.packaging import dpkg
-from ansible_collections.gpufleet.cluster.plugins.module_utils.packaging.busy import wait_until_free
-from ansible_collections.gpufleet.cluster.plugins.module_utils.packaging.failures import diagnose
-from ansible_collections.gpufleet.cluster.plugins.module_utils.packaging.fetching import fetch
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.crashes import explained
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.packaging import dpkg
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.packaging.busy import wait_until_free
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.packaging.failures import diagnose
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.packaging.fetching import fetch
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.crashes import explained
 
 HOLD = (
     "import fcntl, sys; fcntl.lockf(file := open(sys.argv[1], 'w'), fcntl.LOCK_EX); print(flush=True); sys.stdin.read()"

@@ -1,9 +1,9 @@
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _firewall
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import firewall, layout, network, targets
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.store import Record, Store
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import firewall as _firewall
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import firewall, layout, network, targets
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.store import Record, Store
 
 SPARK = layout.targets(["spark"])
 

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
 from support.tools import REPO
 
 ROLES = sorted(path.parents[1].name for path in REPO.glob("roles/*/tasks/main.yml"))

@@ -1,7 +1,7 @@
 """Names that are nearly ours."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import spelling
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import spelling
 
 KNOWN = spelling.Known(frozenset({"gpu", "spark_worker"}), frozenset({"cuda_version", "spark_secret", "spark_users"}))
 

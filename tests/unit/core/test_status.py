@@ -1,9 +1,9 @@
 """A scheduler's list against the inventory."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Problem, Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers.common import wait_for_nodes
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.status import Worker, compare
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Problem, Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.scheduler import wait_for_nodes
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.status import Worker, compare
 
 
 def test_each_worker_is_listed_by_its_inventory_name_and_judged():

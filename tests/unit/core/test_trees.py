@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _trees
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import trees
 
 
 def fill(folder, *names):
@@ -15,23 +15,23 @@ def fill(folder, *names):
 
 def test_removal_takes_our_files_and_their_bytecode_alone(tmp_path):
     tree = fill(tmp_path / "tree", "jars/core.jar", "python/a.py", "data/x", "bin/run")
-    _trees.write_manifest(tree)
+    trees.write_manifest(tree)
     fill(tmp_path / "tree", "jars/mine.jar", "python/__pycache__/a.pyc")
     (tmp_path / "tree/data").rename(tmp_path / "moved")
     (tmp_path / "tree/data").symlink_to(tmp_path / "moved")
-    _trees.remove(tree)
-    assert _trees.contents(tree) == ["jars/mine.jar", "jars"] and (tmp_path / "moved/x").exists()
+    trees.remove(tree)
+    assert trees.contents(tree) == ["jars/mine.jar", "jars"] and (tmp_path / "moved/x").exists()
 
 
 @pytest.mark.parametrize("has_manifest", [True, False])
 def test_additions_that_a_new_release_lacks_are_named(tmp_path, monkeypatch, has_manifest):
-    monkeypatch.setattr(_trees, "HOME", str(tmp_path))
-    monkeypatch.setattr(_trees, "UNPACKING_PAUSE", 0.5)
+    monkeypatch.setattr(trees, "HOME", str(tmp_path))
+    monkeypatch.setattr(trees, "UNPACKING_PAUSE", 0.5)
     old = fill(tmp_path / "old", *(f"jars/{number}.jar" for number in range(5)))
     if has_manifest:
-        _trees.write_manifest(old)
+        trees.write_manifest(old)
     else:
         time.sleep(0.6)
     fill(tmp_path / "old", "jars/mine.jar", "jars/copied.jar")
-    (warning,) = _trees.left_behind(old, fill(tmp_path / "new", "jars/copied.jar"))
+    (warning,) = trees.left_behind(old, fill(tmp_path / "new", "jars/copied.jar"))
     assert warning.cause.endswith(": jars/mine.jar.")

@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 from zipfile import ZipFile
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils._unpack import unpack
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.unpack import unpack
 
 
 def test_repairing_a_tree_keeps_what_others_added(tmp_path):

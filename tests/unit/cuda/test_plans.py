@@ -1,9 +1,10 @@
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.cuda import default
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.plans import cuda, cuda_workspace
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda import default
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._cuda import plan as cuda
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._cuda_workspace import plan as cuda_workspace
 from support.fleets import host
 
 LINK = "/usr/local/cuda"

@@ -3,9 +3,9 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.collectors import cuda as collector
-from ansible_collections.gpufleet.cluster.plugins.module_utils.cuda import compiler, default, runfile, toolkit
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda import collect as collector
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda import compiler, default, runfile, toolkit
 
 QUIET = SimpleNamespace(run_command=lambda *arguments, **options: (0, "12\n", ""), get_bin_path=lambda *a, **o: "true")
 

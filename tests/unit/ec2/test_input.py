@@ -2,15 +2,15 @@
 
 import pytest
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.boot import Boot
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.cluster import Instance
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.images import canonical
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.machines import quota_of
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.network import read_cidrs
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.nodes import read_nodes
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.ec2.profile import read_buckets
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.boot import Boot
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.cluster import Instance
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.images import canonical
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.machines import quota_of
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.network import read_cidrs
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.nodes import read_nodes
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._ec2.profile import read_buckets
 
 ITEM = {"name": "worker", "instance_type": "g5.xlarge"}
 

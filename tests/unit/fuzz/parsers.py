@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from ansible_collections.gpufleet.cluster.plugins.module_utils import (
-    _checksum,
-    _gpu_health,
-    _gpu_validation,
-    _nvidia_smi,
-)
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.executor_cfg import ExecutorCfg
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import Site
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.htcondor import ads, views
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import htcondor, pages, pj2, spark, yarn
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import resolver
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import checksum, pages
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import health, nvidia_smi, validation
+from ansible_collections.gpufleet.cluster.plugins.module_utils._htcondor import ads, views
+from ansible_collections.gpufleet.cluster.plugins.module_utils._htcondor import scheduler as htcondor
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import scheduler as pj2
+from ansible_collections.gpufleet.cluster.plugins.module_utils._spark import scheduler as spark
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.executor_cfg import ExecutorCfg
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.site import Site
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils import _resolver as resolver
 from support.tools import REPO
 
 MIB = 1 << 20
@@ -48,14 +47,14 @@ def answering(data):
 
 def read_nvidia_smi(data):
     def run(argv, seconds):
-        if len(data) > _nvidia_smi._deadline.OUTPUT_LIMIT_MIB * MIB:  # tests/unit/gpu has a real child do this.
-            raise _nvidia_smi._deadline.Oversized
+        if len(data) > nvidia_smi._deadline.OUTPUT_LIMIT_MIB * MIB:  # tests/unit/gpu has a real child do this.
+            raise nvidia_smi._deadline.Oversized
         return 0, data.decode(errors="replace"), ""
 
-    with patch.object(_nvidia_smi._deadline, "run", run):
-        reading = _nvidia_smi.read("/bin/true", 1)
+    with patch.object(nvidia_smi._deadline, "run", run):
+        reading = nvidia_smi.read("/bin/true", 1)
     for gpu in reading["gpus"]:
-        list(_gpu_health.faults(gpu)), list(_gpu_health.cautions(gpu)), _gpu_health.row(gpu, reading)
+        list(health.faults(gpu)), list(health.cautions(gpu)), health.row(gpu, reading)
 
 
 SMI = b"<nvidia_smi_log><driver_version>580.1</driver_version>", b"</nvidia_smi_log>"
@@ -114,7 +113,7 @@ def read_version(data):
             with suppress(Refusal):
                 resolver.resolve(gpu="T4", **{part: value})
         with suppress(Refusal):
-            _gpu_validation.request(dict.fromkeys(_gpu_validation.Request._fields) | {"driver_version": value})
+            validation.request(dict.fromkeys(validation.Request._fields) | {"driver_version": value})
     resolver.resolve(spark=typed[0])  # Spark has the most forms, so it says whether this is a version at all.
 
 
@@ -278,7 +277,7 @@ ADS = Parser(
 )
 
 CHECKSUMS = Parser(
-    lambda data: _checksum.parse_checksum(data.decode(errors="replace")),
+    lambda data: checksum.parse_checksum(data.decode(errors="replace")),
     [
         b"sha256:" + b"a1" * 32,
         b"b2" * 64 + b"  spark.tgz\n",

@@ -10,9 +10,12 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.htcondor import ads
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import pages, pj2, spark, yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import pages
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._htcondor import ads
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import scheduler as pj2
+from ansible_collections.gpufleet.cluster.plugins.module_utils._spark import scheduler as spark
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
 from unit.fuzz.mutation import mutate
 from unit.fuzz.parsers import AD, MIB, PARSERS, as_json
 

@@ -10,11 +10,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._systemd import file_of, unit_text
-from ansible_collections.gpufleet.cluster.plugins.module_utils.cuda import default
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.action import required_planner
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.systemd import file_of, unit_text
+from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda import default
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
 from support import surveys
 
 ODD = "a \"b\" \\ $c %d {{ e }} 'é'"
@@ -40,7 +39,7 @@ def contexts(roles, settings, gpus=(0, 0, 0), system=surveys.DEBIAN):
 def services(every):
     for context in every:
         for role in sorted(context.roles - {"jdk"}):
-            planner = required_planner(role)
+            planner = layout.planner(role)
             if role == "pj2":
                 context.survey["predicted"] = planner.plan(context).predictions
             yield f"{context.host}: {role}", planner.service(context, SECRETS)
@@ -104,7 +103,7 @@ def cuda():
         context.survey["cuda_workspace"] = {"users": {}, "architectures": ""}
         yield (
             f"{context.host}: cuda_workspace",
-            required_planner("cuda_workspace").plan(context).values["architectures"],
+            layout.planner("cuda_workspace").plan(context).values["architectures"],
         )
 
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _nvidia_smi
-from ansible_collections.gpufleet.cluster.plugins.module_utils._cuda_probe import reason_to_skip
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import nvidia_smi
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu.probe import reason_to_skip
 
 MEMORY = "fb_memory_usage/"
 
@@ -19,7 +19,7 @@ def probe(module, host, tmp_path):
             "cuda_probe",
             {"executable": executable, "timeout": timeout},
             STANDIN_CUDA_FAULT=fault,
-            STANDIN_CUDA_DEVICE=_nvidia_smi.read(executable, 60)["gpus"][0]["uuid"] or "",
+            STANDIN_CUDA_DEVICE=nvidia_smi.read(executable, 60)["gpus"][0]["uuid"] or "",
             STANDIN_CUDA_LOG=str(log),
             CUDA_VISIBLE_DEVICES="",
         )
@@ -98,7 +98,7 @@ def test_a_busy_gpu_is_never_opened(probe):
 )
 def test_which_gpus_are_left_alone(host, edits, words):
     executable = host(edits=[{"gpu": 0, "path": path, "text": text} for path, text in edits.items()])["executable"]
-    reason = reason_to_skip(_nvidia_smi.read(executable, 60)["gpus"][0])
+    reason = reason_to_skip(nvidia_smi.read(executable, 60)["gpus"][0])
     assert words in reason if words else reason is None
 
 

@@ -3,10 +3,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _gpu_validation, _kernels, _xids
-from ansible_collections.gpufleet.cluster.plugins.module_utils._readiness import readiness
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.collectors.gpus import collect
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import kernels as _kernels
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import validation, xids
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu.collect import collect
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu.readiness import readiness
 from support.tools import apt_install
 
 OLD, NEW, DRIVER = "6.1.0-9-amd64", "6.1.0-10-amd64", "580.178.04"
@@ -35,8 +36,8 @@ def state(arguments):
 
 
 def judge(arguments, **wanted):
-    request = _gpu_validation.request({**_gpu_validation.Request()._asdict(), **wanted})
-    return _gpu_validation.judge(state(arguments), _xids.since_boot(arguments["host_root"]), request)
+    request = validation.request({**validation.Request()._asdict(), **wanted})
+    return validation.judge(state(arguments), xids.since_boot(arguments["host_root"]), request)
 
 
 def codes(problems):
@@ -106,7 +107,7 @@ def test_an_unmet_request_fails(host, wanted, code):
 )
 def test_a_senseless_request_is_refused_by_name(wanted):
     with pytest.raises(Refusal, match=next(iter(wanted))):
-        _gpu_validation.request({**_gpu_validation.Request()._asdict(), **wanted})
+        validation.request({**validation.Request()._asdict(), **wanted})
 
 
 @pytest.mark.parametrize(
@@ -176,8 +177,8 @@ def test_an_unreadable_log_is_said_so(host):
 def test_the_journal_supplies_xids_that_the_buffer_lost(script, tmp_path, monkeypatch):
     Path(script(f"echo '{xid(79, 'fe')}'")).rename(tmp_path / "journalctl")
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(_xids, "_buffer", lambda root: "")
-    assert _xids.since_boot("/") == [("0000:fe:00.0", 79)]
+    monkeypatch.setattr(xids, "_buffer", lambda root: "")
+    assert xids.since_boot("/") == [("0000:fe:00.0", 79)]
 
 
 def test_a_gpu_on_the_bus_must_be_seen_unless_it_is_kept_for_guests(host):

@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _gpu_health, _nvidia_smi
-from ansible_collections.gpufleet.cluster.plugins.module_utils._nvidia_smi_xml import parse
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import health, nvidia_smi
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu.nvidia_smi_xml import parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from standins.nvidia_smi import build
@@ -21,7 +21,7 @@ def with_process(name):
 
 def problem(executable, timeout=60):
     with pytest.raises(Refusal) as caught:
-        _nvidia_smi.read(executable, timeout)
+        nvidia_smi.read(executable, timeout)
     (found,) = caught.value.problems
     return found
 
@@ -37,7 +37,7 @@ def test_every_real_sample_reads_to_its_expected_values_and_is_healthy(samples):
             "attached_gpus": reading["attached_gpus"],
             "gpus": [{key: gpu[key] for key in ("name", "memory_total_mib")} for gpu in reading["gpus"]],
         }
-        assert [fault for gpu in reading["gpus"] for fault in _gpu_health.faults(gpu)] == []
+        assert [fault for gpu in reading["gpus"] for fault in health.faults(gpu)] == []
 
 
 def test_details_of_the_older_formats(samples):
@@ -106,7 +106,7 @@ def test_damaged_output_is_read_or_refused(data):
     except ValueError as error:
         assert str(error).startswith("it")
     else:
-        judged = [(*_gpu_health.faults(gpu), *_gpu_health.cautions(gpu)) for gpu in reading["gpus"]]
+        judged = [(*health.faults(gpu), *health.cautions(gpu)) for gpu in reading["gpus"]]
         assert json.loads(json.dumps([reading, judged]))[0] == reading
 
 
@@ -168,5 +168,5 @@ def test_a_senseless_timeout_is_refused(script, timeout):
 def test_it_is_found_off_the_path(script, tmp_path, monkeypatch):
     executable = script("true")
     monkeypatch.setenv("PATH", str(tmp_path / "empty"))
-    monkeypatch.setattr(_nvidia_smi, "USUAL_PLACES", (str(tmp_path),))
-    assert _nvidia_smi.find(None) == executable
+    monkeypatch.setattr(nvidia_smi, "USUAL_PLACES", (str(tmp_path),))
+    assert nvidia_smi.find(None) == executable

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.htcondor import ads, runjob, views
+from ansible_collections.gpufleet.cluster.plugins.module_utils._htcondor import ads, runjob, views
 
 MACHINE = {"Machine": "n1.example.org", "MTYPE": "TEST", "TotalMemory": 24100, "Activity": "Idle", "LoadAvg": 0.03}
 SPARE = {

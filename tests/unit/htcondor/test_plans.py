@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.collectors.htcondor import MEMBER
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.htcondor import accounts, configuration, package
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.htcondor.pool import Pool
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._htcondor.collect import MEMBER
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._htcondor import accounts, configuration, package
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._htcondor.pool import Pool
 
 DEBIAN = {"id": "debian", "major": 13, "family": "debian", "codename": "trixie", "name": "Debian 13"}
 JAMMY = {"id": "ubuntu", "major": 22, "family": "debian", "codename": "jammy", "name": "Ubuntu 22.04"}

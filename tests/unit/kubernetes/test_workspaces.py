@@ -2,10 +2,15 @@ import copy
 
 import pytest
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.k8s import changes, diagnosis, manifests, proof
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.k8s.users import read_users
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._k8s_workspace import (
+    changes,
+    diagnosis,
+    manifests,
+    proof,
+)
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._k8s_workspace.users import read_users
 
 GPU = "GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-0)\n"
 

@@ -1,9 +1,9 @@
 """The node's side of the driver: reading package managers, guarding transactions and writing locks."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils.nvidia import apt_sources, locks, names, runfile
-from ansible_collections.gpufleet.cluster.plugins.module_utils.nvidia.dnf import read_forecast
-from ansible_collections.gpufleet.cluster.plugins.module_utils.nvidia.manager import Forecast, side_effects
+from ansible_collections.gpufleet.cluster.plugins.module_utils._nvidia_driver import apt_sources, locks, names, runfile
+from ansible_collections.gpufleet.cluster.plugins.module_utils._nvidia_driver.dnf import read_forecast
+from ansible_collections.gpufleet.cluster.plugins.module_utils._nvidia_driver.manager import Forecast, side_effects
 
 YUM_TABLE = """\
 Dependencies Resolved

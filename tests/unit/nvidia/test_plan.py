@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context, merged
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.plans import nvidia_driver
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context, merged
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._nvidia_driver import plan as nvidia_driver
 from standins.driver_repo import contents
 
 KERNEL, NEXT, VERSION = "6.1.0-50-amd64", "6.1.0-60-amd64", "580.95.05"

@@ -3,9 +3,9 @@
 import getpass
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.pj2 import jobs
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers.pj2 import Summary, TrackerJob, TrackerNode
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import proof as jobs
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2.scheduler import Summary, TrackerJob, TrackerNode
 
 CPU, GPU = TrackerNode("cpu", "ready", "OK", 8), TrackerNode("gpu", "ready", "OK", 4, gpus=1)
 

@@ -1,11 +1,12 @@
 import json
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.pj2.compilers import architecture
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.planning import Context
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.plans import pj2, pj2_launcher
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2.compilers import architecture
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._pj2 import plan as pj2
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._pj2_launcher import plan as pj2_launcher
 
 URL = "https://downloads.example.org/pj2.jar"
 OLD, NEW = (f"sha256:{digit * 64}" for digit in "12")

@@ -1,9 +1,9 @@
 """The registration's decisions, on recorded pages, with a Launcher whose process is described and not run."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.pj2 import registration
-from ansible_collections.gpufleet.cluster.plugins.module_utils.pj2.launcher import Identity, Launcher
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import registration
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2.launcher import Identity, Launcher
 from standins.file_server import serve
 
 CPU1, CPU2, GPU1 = Identity("cpu1", 4, 0), Identity("cpu2", 2, 0), Identity("gpu1", 4, 1)

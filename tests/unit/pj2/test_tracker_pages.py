@@ -1,8 +1,8 @@
 import socket
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import pj2
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._pj2 import scheduler as pj2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from standins.file_server import serve

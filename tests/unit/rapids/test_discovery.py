@@ -2,7 +2,7 @@ import json
 import subprocess
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.rapids import discovery
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids import discovery
 from standins.nvidia_smi.build import build
 
 

@@ -1,12 +1,12 @@
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.collectors import gpus
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.plans import rapids
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.rapids import s3
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.spark.cluster import Cluster
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.spark.gpus import offer_of
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._gpu import collect as gpus
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids import plan as rapids
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids import s3
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._spark.cluster import Cluster
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._spark.gpus import offer_of
 from standins.nvidia_smi.build import build
 from support.spark_fleets import cluster, files, gpu_job, properties, survey, training
 

@@ -1,9 +1,9 @@
 import math
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.rapids import sizing
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.rapids.sizing import Container, Executor, Node, size
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids import sizing
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rapids.sizing import Container, Executor, Node, size
 from hypothesis import given, settings, strategies
 
 GIB = 1024

@@ -1,10 +1,10 @@
 """How a smoke query's output is judged. The GPU plans are written from the plugin's documentation."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.rapids.distribution import read_defaults
-from ansible_collections.gpufleet.cluster.plugins.module_utils.rapids.smoke import fault_in
-from ansible_collections.gpufleet.cluster.plugins.module_utils.rapids.training import location
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._rapids.distribution import read_defaults
+from ansible_collections.gpufleet.cluster.plugins.module_utils._rapids.proof import fault_in
+from ansible_collections.gpufleet.cluster.plugins.module_utils._rapids.training import location
 
 FINAL = ["AdaptiveSparkPlan isFinalPlan=true", "+- == Final Plan ==", "GpuColumnarToRow false"]
 ON_GPU = ["+- GpuHashAggregate (keys=[])", "+- GpuFilter ((id#0L % 3) = 0), true"]

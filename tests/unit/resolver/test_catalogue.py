@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Catalogue, Refusal, resolve
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.catalogue import SECTIONS
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import Catalogue, Refusal, resolve
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.catalogue import SECTIONS
 
 SHIPPED = Catalogue()
 MANUAL = (Path(__file__).parents[3] / "docs" / "versions.md").read_text()

@@ -1,6 +1,6 @@
 """Whatever is asked, the answer breaks no rule. The rules are stated here anew, without the catalogue."""
 
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Refusal, resolve
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import Refusal, resolve
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.fleets import PCI_IDS, SYSTEMS, host, versions_of

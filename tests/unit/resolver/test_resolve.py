@@ -7,9 +7,14 @@ import sys
 import pytest
 from ansible.errors import AnsibleFilterError
 from ansible_collections.gpufleet.cluster.plugins.filter.resolve import FilterModule
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import resolver
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Refusal, find_gpu, instance_type, resolve
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.hardware import system_name
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils import _resolver as resolver
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import (
+    Refusal,
+    find_gpu,
+    instance_type,
+    resolve,
+)
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.hardware import system_name
 
 CDP_719 = "3.3.2.3.3.7190.0-91"
 CDP_732 = "3.5.4.7.3.2.0-957"

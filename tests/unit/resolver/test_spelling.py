@@ -2,8 +2,8 @@
 
 import pytest
 import yaml
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Refusal, resolve
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver.spelling import SETTINGS, numbers, read_pin
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import Refusal, resolve
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver.spelling import SETTINGS, numbers, read_pin
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -1,7 +1,7 @@
 """Hosts in a fleet: the inventory, else what is there, else the catalogue."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.resolver import Refusal
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._resolver import Refusal
 from support.fleets import host, versions, versions_of
 
 GPU = "nvidia_driver cuda"

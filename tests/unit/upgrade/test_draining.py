@@ -3,10 +3,11 @@
 import os
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _files
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import draining, marks
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers.common import Node
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import drain as draining
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import drain_marks as marks
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import files
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.scheduler import Node
 
 
 class Worker(draining.Control):
@@ -40,7 +41,7 @@ class Worker(draining.Control):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(marks, "FOLDER", str(tmp_path))
-    monkeypatch.setattr(_files, "_set_access", lambda path, item: None)
+    monkeypatch.setattr(files, "_set_access", lambda path, item: None)
     return tmp_path
 
 
@@ -75,7 +76,7 @@ def test_an_admins_drain_is_held_and_handed_back(runs):
 
 
 def test_an_upgrade_does_not_return_a_node_with_the_mark_of_a_plain_drain(folder):
-    (folder / "any").write_text(f"# {_files.MARK}\n")  # As release 0.1.0 writes it.
+    (folder / "any").write_text(f"# {files.MARK}\n")  # As release 0.1.0 writes it.
     worker = Worker("down")
     move(worker, "drained")
     move(worker, "serving")

@@ -1,5 +1,5 @@
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils import layout, targets
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils.upgrade.rollout import Rollout, Turn
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout, targets
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._rollout.rollout import Rollout, Turn
 
 
 def rollout(folder, **turns):
@@ -32,7 +32,7 @@ def test_every_schedulers_worker_can_be_drained_and_gets_a_job():
         roles = targets.worker_roles(every, [target["workers"]], lambda name: None)
         (role,) = (role for role in roles if layout.has_entry(role, "drain"))
         assert layout.has_entry(role, "resume") and (
-            layout.has_entry(role, "trial") or layout.has_entry(role, "confirm")
+            layout.has_entry(role, "prove_drained") or layout.has_entry(role, "prove_resumed")
         )
         assert not targets.is_head(every, [target["workers"], "gpu"])
         assert targets.is_head(every, target["groups"])

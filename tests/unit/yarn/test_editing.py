@@ -1,12 +1,12 @@
 """Edits across Hadoop's files, and undoing them."""
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop import editing, rules
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.executor_cfg import ExecutorCfg
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.installation import find
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import Site
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.wanted import TYPES, Wanted, _admit
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import editing, rules
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.executor_cfg import ExecutorCfg
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.installation import find
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.site import Site
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.wanted import TYPES, Wanted, _admit
 
 STOCK_CFG = b"group=#not set\nmin.user.id=1000#no system users\n\n#[gpu]\n#  module.enabled=\n[docker]\n  x=1"
 

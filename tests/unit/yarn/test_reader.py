@@ -4,9 +4,9 @@ import json
 
 import pytest
 from ansible_collections.gpufleet.cluster.plugins.filter.yarn_expected import yarn_expected
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import Site
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
-from ansible_collections.gpufleet.cluster.plugins.module_utils.schedulers import yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.site import Site
 from standins.cloudera.manager import Manager
 from standins.cloudera.server import serve
 from standins.file_server import serve as serve_files

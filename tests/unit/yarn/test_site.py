@@ -4,9 +4,9 @@ import contextlib
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.files import LARGEST
-from ansible_collections.gpufleet.cluster.plugins.module_utils._hadoop.site import Site
-from ansible_collections.gpufleet.cluster.plugins.module_utils._report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.files import LARGEST
+from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.site import Site
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

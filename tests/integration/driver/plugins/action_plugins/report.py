@@ -1,13 +1,13 @@
 """A task that reports whatever its arguments say, through the collection's own report builder."""
 
 from ansible.plugins.action import ActionBase
-from ansible_collections.gpufleet.cluster.plugins.module_utils import _report
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core import report
 
 KINDS = {
-    "changes": _report.Change,
-    "pending": _report.Pending,
-    "problems": _report.Problem,
-    "warnings": _report.Problem,
+    "changes": report.Change,
+    "pending": report.Pending,
+    "problems": report.Problem,
+    "warnings": report.Problem,
 }
 
 
@@ -17,4 +17,4 @@ class ActionModule(ActionBase):
             name: [KINDS[name](*item) for item in value] if name in KINDS else value
             for name, value in self._task.args.items()
         }
-        return _report.result(**arguments)
+        return report.result(**arguments)

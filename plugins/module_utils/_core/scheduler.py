@@ -1,0 +1,96 @@
+"""What every scheduler's reader returns, and the waiting that they share."""
+
+import time
+from typing import Any, Callable, Iterable, Mapping, NamedTuple
+
+from .report import Problem, Refusal
+
+
+class Node(NamedTuple):
+    name: str
+    state: str
+    """`ready`, `draining` or `down`."""
+    cores: int
+    cores_used: int
+    gpus: int = 0
+    gpus_used: int = 0
+
+    @property
+    def idle(self) -> bool:
+        return self.state == "ready" and not self.cores_used and not self.gpus_used
+
+
+class Job(NamedTuple):
+    id: str
+    name: str
+    user: str
+    state: str
+    """`running`, `waiting` or `held`."""
+
+
+class Reading(NamedTuple):
+    name: str
+    nodes: "list[Node]"
+    jobs: "list[Job]"
+
+    def as_fact(self) -> "dict[str, Any]":
+        return {
+            "name": self.name,
+            "nodes": [dict(node._asdict()) for node in self.nodes],
+            "jobs": [dict(job._asdict()) for job in self.jobs],
+        }
+
+
+class NodesLacking(Refusal):
+    """The scheduler answers, but some nodes fall short."""
+
+    def __init__(self, reading: Reading, problems: Mapping[str, Problem]) -> None:
+        super().__init__(*problems.values())
+        self.reading = reading
+        self.by_node = {name: [dict(problem._asdict())] for name, problem in problems.items()}
+        """As the action `refuse` takes them, so that each node can fail by itself."""
+
+
+def wait_for(read: Callable[[], Reading], seconds: float, retried: "type[Refusal]" = Refusal) -> Reading:
+    """Read until that is not refused."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return read()
+        except retried:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(0.5)
+
+
+def shortfalls(reading: Reading, expected: Iterable[str], gpus: Mapping[str, int], remedy: str) -> "dict[str, Problem]":
+    """The problem of each `expected` node that is down or missing, or that offers another number than `gpus`."""
+    found = {node.name: node for node in reading.nodes if node.state != "down"}
+    problems = {}
+    for name in expected:
+        if name not in found:
+            problems[name] = Problem("node_missing", f"{name} has not registered with {reading.name}.", remedy)
+        elif name in gpus and found[name].gpus != gpus[name]:
+            cause = f"{name} offers {found[name].gpus} GPUs to {reading.name}, not {gpus[name]}."
+            problems[name] = Problem("node_gpu_count", cause, remedy)
+    return problems
+
+
+def wait_for_nodes(
+    read: Callable[[], Reading],
+    expected: Iterable[str],
+    gpus: Mapping[str, int],
+    remedy: str,
+    seconds: float,
+    head_failed: bool = False,
+) -> Reading:
+    """A scheduler whose host has failed in this run is not about to start, so only its nodes are waited for."""
+
+    def complete() -> Reading:
+        reading = read()
+        problems = shortfalls(reading, expected, gpus, remedy)
+        if problems:
+            raise NodesLacking(reading, problems)
+        return reading
+
+    return wait_for(complete, seconds, NodesLacking if head_failed else Refusal)

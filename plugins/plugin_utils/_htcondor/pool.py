@@ -1,0 +1,35 @@
+"""A host's place in a pool."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...module_utils._gpu.readiness import readiness
+from .._core.planning import Context, Survey
+
+
+@dataclass(frozen=True)
+class Pool:
+    context: Context
+
+    def hosts(self, kind: str) -> list[str]:
+        """The hosts of one kind: manager, submit, execute or gpu."""
+        settings = self.context.settings
+        return [settings["htcondor_manager_host"]] if kind == "manager" else list(settings[f"htcondor_{kind}_hosts"])
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind in ("manager", "execute", "submit") if self.context.host in self.hosts(kind)]
+
+    @property
+    def surveys(self) -> dict[str, Survey]:
+        """Each surveyed member's survey, the submit hosts first."""
+        members = [*self.hosts("submit"), *self.hosts("manager"), *self.hosts("execute")]
+        peers = self.context.peers
+        return {host: peers[host] for host in members if "htcondor" in peers.get(host, {})}
+
+    def gpus(self, host: str) -> list[Any]:
+        """The GPUs that a host is to offer."""
+        survey = self.context.peers[host]
+        return list(readiness(survey["gpus"]).gpus) if host in self.hosts("gpu") and "gpus" in survey else []
