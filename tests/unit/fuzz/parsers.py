@@ -47,11 +47,11 @@ def answering(data):
 
 def read_nvidia_smi(data):
     def run(argv, seconds):
-        if len(data) > nvidia_smi._deadline.OUTPUT_LIMIT_MIB * MIB:  # tests/unit/gpu has a real child do this.
-            raise nvidia_smi._deadline.Oversized
+        if len(data) > nvidia_smi.deadline.OUTPUT_LIMIT_MIB * MIB:  # tests/unit/gpu has a real child do this.
+            raise nvidia_smi.deadline.Oversized
         return 0, data.decode(errors="replace"), ""
 
-    with patch.object(nvidia_smi._deadline, "run", run):
+    with patch.object(nvidia_smi.deadline, "run", run):
         reading = nvidia_smi.read("/bin/true", 1)
     for gpu in reading["gpus"]:
         list(health.faults(gpu)), list(health.cautions(gpu)), health.row(gpu, reading)
