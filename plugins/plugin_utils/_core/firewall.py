@@ -7,13 +7,13 @@ again whenever something else removes it.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import Any
 
 from ...module_utils._core import firewall
-from ...module_utils._core.files import MARK
-from .planning import Context, Needs, merged
+from .planning import Context, Needs, Peers
+from .templates import render
 
 NEEDS: Needs = {"firewall": {}}
 NFT = "/usr/sbin/nft"
@@ -27,79 +27,60 @@ def packages(context: Context) -> list[str]:
     return [] if context.survey["firewall"]["nft"] else ["nftables"]
 
 
-def members(context: Context, name: str, hosts: Iterable[str], leaving: Collection[str] = ()) -> dict[str, str]:
+def _updated(peers: Peers, known: Mapping[str, str], hosts: Iterable[str], leaving: Collection[str]) -> dict[str, str]:
+    surveyed = {host: address for host in hosts if (address := peers.get(host, {}).get("address"))}
+    gone = set(leaving)
+    return {host: address for host, address in {**known, **surveyed}.items() if host not in gone}
+
+
+def members(context: Context, name: str, hosts: list[str], leaving: Collection[str] = ()) -> dict[str, str]:
     """The hosts let in so far, updated with those of `hosts` that were surveyed. Only `leaving` are removed."""
-    known = dict(context.survey["firewall"]["members"].get(name, {}))
-    known.update({host: address for host in hosts if (address := context.peers.get(host, {}).get("address"))})
-    return {host: address for host, address in known.items() if host not in leaving}
+    return context.once(_updated, context.survey["firewall"]["members"].get(name, {}), hosts, leaving)
+
+
+@cache
+def _parts(name: str) -> tuple[str, list[dict[str, Any]], list[dict[str, Any]]]:
+    """The path of the rules, the other files, and the units."""
+    rules, script = f"{firewall.FOLDER}/{name}.nft", f"{firewall.FOLDER}/{name}-watch.sh"
+    table, unit = f"gpufleet_{name}", unit_name(name)
+
+    def text(template: str) -> str:
+        return render("", template, name=name, table=table, unit=unit, rules=rules, script=script, nft=NFT)
+
+    files = [
+        {
+            "path": f"/etc/systemd/system/nftables.service.d/gpufleet-{name}.conf",
+            "content": text("nftables-drop-in.conf"),
+        },
+        {"path": script, "content": text("firewall-watch.sh")},
+    ]
+    probe = [NFT, "list", "table", "inet", table]
+    loader = {"name": unit, "content": text("firewall.service"), "watches": [rules], "reload": True, "probe": probe}
+    watcher = {"name": f"gpufleet-{name}-firewall-watch.service", "content": text("firewall-watch.service")}
+    return rules, files, [loader, {**watcher, "watches": [script], "runs_no_jobs": True}]
+
+
+def _rules(peers: Peers, name: str, ports: Iterable[str], allowed: Mapping[str, str]) -> str:
+    return firewall.render(f"gpufleet_{name}", ports, allowed)
+
+
+def guard(context: Context, name: str, ports: Iterable[int | str], allowed: dict[str, str]) -> dict[str, Any]:
+    """`files` and `units` that open `ports` (numbers, or ranges such as "4040-4056") to `allowed` alone."""
+    rules, files, units = _parts(name)
+    content = context.once(_rules, name, tuple(map(str, ports)), allowed)
+    return {"files": [{"path": rules, "content": content}, *files], "units": units}
 
 
 def removal(name: str) -> dict[str, list[str]]:
     """The `absent_paths` and `absent_units` that undo `guard`. List the guarded daemons' units first."""
-    made = guard(name, [], {})
+    rules, files, units = _parts(name)
     return {
-        "absent_paths": [item["path"] for item in made["files"]],
-        "absent_units": [unit["name"] for unit in reversed(made["units"])],
+        "absent_paths": [rules, *(file["path"] for file in files)],
+        "absent_units": [unit["name"] for unit in reversed(units)],
     }
 
 
-def _watcher(name: str, table: str, path: str) -> dict[str, list[dict[str, Any]]]:
-    script = f"{firewall.FOLDER}/{name}-watch.sh"
-    unit = f"""# {MARK}
-[Unit]
-Description=Restore the firewall of {name} when something removes it
-PartOf={unit_name(name)}
-After={unit_name(name)}
-StartLimitIntervalSec=0
-
-[Service]
-ExecStart=/bin/bash {script} {table} {path}
-Restart=always
-RestartSec=1
-
-[Install]
-WantedBy={unit_name(name)}
-"""
-    text = Path(__file__).with_name("firewall_watch.sh").read_text(encoding="utf-8")
-    watcher = {"name": f"gpufleet-{name}-firewall-watch.service", "content": unit, "watches": [script]}
-    return {"files": [{"path": script, "content": text}], "units": [{**watcher, "runs_no_jobs": True}]}
-
-
-def guard(name: str, ports: Iterable[int | str], allowed: dict[str, str]) -> dict[str, list[dict[str, Any]]]:
-    """`files` and `units` that open `ports` (numbers, or ranges such as "4040-4056") to `allowed` alone."""
-    table, path = f"gpufleet_{name}", f"{firewall.FOLDER}/{name}.nft"
-    unit = f"""# {MARK}
-[Unit]
-Description=Keep the ports of {name} within the cluster
-After=nftables.service
-Before=network-pre.target
-Wants=network-pre.target
-
-[Service]
-Type=oneshot
-RemainAfterExit=yes
-ExecStart={NFT} -f {path}
-ExecReload={NFT} -f {path}
-ExecStop=-{NFT} delete table inet {table}
-
-[Install]
-WantedBy=multi-user.target
-"""
-    # The distribution's own unit empties the whole rule set whenever it loads.
-    restore = f"# {MARK}\n[Service]\nExecStartPost=-{NFT} -f {path}\nExecReload=-{NFT} -f {path}\n"
-    guarding = {
-        "files": [
-            {"path": path, "content": firewall.render(table, map(str, ports), allowed)},
-            {"path": f"/etc/systemd/system/nftables.service.d/gpufleet-{name}.conf", "content": restore},
-        ],
-        "units": [
-            {
-                "name": unit_name(name),
-                "content": unit,
-                "watches": [path],
-                "reload": True,
-                "probe": [NFT, "list", "table", "inet", table],
-            }
-        ],
-    }
-    return merged(guarding, _watcher(name, table, path))
+def managed_needs(name: str) -> Needs:
+    made, (loader, _) = removal(name), _parts(name)[2]
+    probes = {loader["name"]: loader["probe"]}
+    return {"managed": {"paths": made["absent_paths"], "units": made["absent_units"], "probes": probes}}

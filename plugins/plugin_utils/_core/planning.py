@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from ...module_utils._core.report import Change, Pending, Problem, Refusal
 
+T = TypeVar("T")
+
 Survey = Mapping[str, Any]
 """One host's state: collector name -> what that collector returned."""
+
+Peers = Mapping[str, Survey]
 
 Needs = dict[str, dict[str, Any]]
 """What to survey: collector name -> keyword arguments of its `collect`."""
@@ -30,10 +34,27 @@ class Context:
     """The arguments of all `roles`, and the shared `gpufleet_*` variables."""
     roles: frozenset[str]
     """Every role that this run gives the host, so that versions are chosen to suit them all."""
-    peers: Mapping[str, Survey] = field(default_factory=dict)
-    """Every host surveyed in this run, this one included. Each is read from disk when first asked for."""
+    peers: Peers = field(default_factory=dict)
+    """Every host surveyed in this run, this one included."""
     play_hosts: Collection[str] = ()
     """The hosts within the run's limit, whether they answered or not."""
+    cache: dict[Any, Any] = field(default_factory=dict, compare=False)
+    """Common to all hosts that are planned in one step."""
+
+    def once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """`function(peers, *arguments)`, worked out once for the cluster. The caller must not change the result.
+
+        A planner does whatever grows with the number of hosts this way. Lists and mappings among the arguments are
+        told apart by identity, so pass those of the settings, of a survey or of an earlier `once` as they are.
+        """
+        key = (
+            function,
+            *((id(item) if item else ()) if isinstance(item, (list, dict)) else item for item in arguments),
+        )
+        if key not in self.cache:
+            self.cache[key] = function(self.peers, *arguments), arguments  # Kept, so that no identity is used again.
+        found: T = self.cache[key][0]
+        return found
 
     @property
     def predicted(self) -> Mapping[str, Any]:

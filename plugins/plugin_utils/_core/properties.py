@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Problem, Refusal
 
 CONTROLS = {"\n": "n", "\r": "r", "\t": "t", "\f": "f"}
@@ -28,11 +27,19 @@ def as_text(name: str, value: Any) -> str:
     return str(value)
 
 
+def escaped_value(text: str) -> str:
+    return _escaped(text, "^ ")
+
+
 def render(properties: Mapping[str, Any]) -> str:
-    """The file's text. A property whose value is None is left out."""
-    lines = (
-        f"{_escaped(str(name), '[ =:#!]')}={_escaped(as_text(name, value), '^ ')}\n"
+    """The properties' lines. One whose value is None is left out."""
+    return "".join(
+        f"{_escaped(str(name), '[ =:#!]')}={escaped_value(as_text(name, value))}\n"
         for name, value in properties.items()
         if value is not None
     )
-    return f"# {MARK}\n{''.join(lines)}"
+
+
+def overridden_by(defaults: str, properties: Mapping[str, Any]) -> str:
+    """Plain `name=value` lines, with `properties` in their places or after them."""
+    return render({**dict(line.split("=", 1) for line in defaults.splitlines()), **properties})

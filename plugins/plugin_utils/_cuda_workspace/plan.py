@@ -9,6 +9,7 @@ from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Change, Problem, Refusal
 from ...module_utils._cuda_workspace.workspace import ARCHITECTURES
 from .._core.planning import Context, Needs, Plan, Settings
+from .._core.templates import render
 from .._gpu.pool import cards_of, gpu_needs, gpu_surveys
 from .._resolver.catalogue import Catalogue
 from .._resolver.hardware import identify
@@ -51,8 +52,7 @@ def _architectures(context: Context) -> str:
     named = [*(gpu.capability for gpu in gpus if gpu.capability), *(settings["cuda_workspace_capabilities"] or [])]
     if not all(host in context.peers for host in hosts):  # Those outside the limit keep their GPUs.
         named += re.findall(r"\b\d{2,3}\b", context.survey["cuda_workspace"]["architectures"].partition(":=")[2])
-    listed = " ".join(map(str, sorted(set(map(_architecture, named)))))
-    return f"# {MARK}\nPOOL_ARCHS := {listed}\n"
+    return render("cuda_workspace", "cuda-archs.mk", architectures=sorted(set(map(_architecture, named))))
 
 
 def plan(context: Context) -> Plan:

@@ -8,7 +8,7 @@ from itertools import count
 from typing import Any
 
 from ...module_utils._core.report import Problem, Refusal
-from .._core.planning import Settings
+from .._core.planning import Peers, Settings
 from .pool import Pool
 
 FIRST_UID = 20000  # Clear of the numbers that useradd gives to each host's own accounts.
@@ -35,8 +35,11 @@ def listed(settings: Settings) -> dict[str, int | None]:
 
 def uids(pool: Pool) -> dict[str, int]:
     """The inventory's UID, else the one on a host that has the account, else one that is free on every host."""
-    surveys = pool.surveys.values()
-    chosen = listed(pool.context.settings)
+    return pool.context.once(_uids, pool.surveys, tuple(listed(pool.context.settings).items()))
+
+
+def _uids(peers: Peers, members: Peers, users: tuple[tuple[str, int | None], ...]) -> dict[str, int]:
+    surveys, chosen = members.values(), dict(users)
     for name, uid in chosen.items():
         found = (survey["accounts"][name]["uid"] for survey in surveys if survey["accounts"].get(name))
         chosen[name] = uid or next(found, None)

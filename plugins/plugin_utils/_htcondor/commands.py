@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
-from ...module_utils._core.files import MARK
 from ...module_utils._htcondor.proof import RUNJOB
 from .._core.layout import ROOT
+from .._core.templates import render
 
 LIBRARY = "/usr/local/lib/gpufleet"
 PACKAGE = f"{LIBRARY}/gpufleet_htcondor"
@@ -18,17 +19,10 @@ COMMANDS = {
 
 
 def _launcher(module: str, function: str) -> str:
-    return f"""#!/usr/bin/python3 -IB
-# {MARK}
-import sys
-
-sys.path.append("{LIBRARY}")
-from gpufleet_htcondor.{module} import {function}
-
-{function}()
-"""
+    return render("htcondor", "command.py", library=LIBRARY, module=module, function=function)
 
 
+@cache
 def library() -> list[dict[str, str]]:
     source = ROOT / "plugins/module_utils/_htcondor"
     return [

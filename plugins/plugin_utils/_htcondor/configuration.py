@@ -16,21 +16,18 @@ from ...module_utils._htcondor.scheduler import UNIT
 from ...module_utils._htcondor.tokens import TRUST_DOMAIN
 from .._core.network import address_of
 from .._core.properties import as_text
+from .._core.templates import render
 from .pool import Pool
 
 AT_START = "/etc/condor/config.d/50-gpufleet-start.conf"
 TOKEN = "/etc/condor/tokens.d/gpufleet"
 REREAD_UNIT = "gpufleet-htcondor-reread.service"
 
-# Each role resets who may write, and only the submit role lets users in, so it must come last.
-ROLES = {"manager": "get_htcondor_central_manager", "execute": "get_htcondor_execute", "submit": "get_htcondor_submit"}
 READ_AT_START = re.compile(
     r"NUM_CPUS|MEMORY|RESERVED_.*|NUM_SLOTS.*|SLOT_TYPE_.*|MACHINE_RESOURCE.*|GPU_DISCOVERY_EXTRA|BASE_CGROUP"
     r"|ENABLE_KERNEL_TUNING|EXECUTE|SPOOL|LOG|DAEMON_LIST|NETWORK_INTERFACE|SHARED_PORT_PORT",
     re.IGNORECASE,
 )
-# HTCondor's own pace suits pools of thousands; a student expects a job to start within seconds.
-MANAGER_PACE = {"NEGOTIATOR_INTERVAL": 20, "NEGOTIATOR_CYCLE_DELAY": 2, "NEGOTIATOR_MIN_INTERVAL": 2}
 
 
 def _text(value: str) -> str:
@@ -38,110 +35,70 @@ def _text(value: str) -> str:
     return json.dumps(value, ensure_ascii=False).replace("$", "$(DOLLAR)")
 
 
-def _lines(settings: Mapping[str, Any]) -> list[str]:
+def _user_settings(pool: Pool, at_start: bool) -> list[tuple[str, str]]:
+    """They follow ours in each file, so they win."""
     lines = []
-    for name, value in settings.items():
+    for name, value in pool.context.settings["htcondor_settings"].items():
         text = "" if value is None else as_text(name, value).strip()
         if not re.fullmatch(r"[\w.]+", str(name)) or re.search(r"[\r\n]|\\$", text):
             cause = f"htcondor_settings has {name!r}, whose name or value would spill into other settings."
             raise Refusal(Problem("inventory_htcondor_settings", cause, "Give each setting a value of one line."))
-        lines.append(f"{name} = {text}")
+        if bool(READ_AT_START.fullmatch(str(name))) == at_start:
+            lines.append((name, text))
     return lines
 
 
-def _gpu_lines(pool: Pool) -> list[str]:
-    usable = [gpu["uuid"] for gpu in pool.gpus(pool.context.host)]
-    if not usable:
-        return ["STARTD_DETECT_GPUS ="]
-    every = [gpu["uuid"] for gpu in pool.context.survey["gpus"]["smi"]["gpus"]]
-    broken = ", ".join(uuid[:12] for uuid in every if uuid not in usable)
-    return [
-        f"# Found at the start only, so another set means a restart: {' '.join(every)}",
-        "use feature : GPUs",
-        *([f"OFFLINE_MACHINE_RESOURCE_GPUs = {broken}"] if broken else []),
-    ]
-
-
-def _at_start(pool: Pool) -> list[str]:
+def _at_start(pool: Pool) -> str:
     context, (manager,) = pool.context, pool.hosts("manager")
-    return [
-        f"CONDOR_HOST = {address_of(context, manager)}",
-        *(f"use role : {role}" for kind, role in ROLES.items() if kind in pool.kinds),
-        f"TRUST_DOMAIN = {TRUST_DOMAIN}",
-        f"NETWORK_INTERFACE = {address_of(context, context.host)}",
-        "BIND_ALL_INTERFACES = false",
-        f"UID_DOMAIN = {TRUST_DOMAIN}",
-        "TRUST_UID_DOMAIN = true",
-        *(["use feature : PartitionableSlot", *_gpu_lines(pool)] if "execute" in pool.kinds else []),
-    ]
+    usable = [gpu["uuid"] for gpu in pool.gpus(context.host)]
+    every = [gpu["uuid"] for gpu in context.survey["gpus"]["smi"]["gpus"]] if usable else []
+    return render(
+        "htcondor",
+        "50-gpufleet-start.conf",
+        kinds=pool.kinds,
+        domain=TRUST_DOMAIN,
+        manager_address=address_of(context, manager),
+        address=address_of(context, context.host),
+        gpus=every,
+        offline_gpus=[uuid[:12] for uuid in every if uuid not in usable],
+        settings=_user_settings(pool, at_start=True),
+    )
 
 
-def _readers(pool: Pool) -> list[str]:
-    """By HTCondor's default anybody may read the queue, with each job's arguments and environment.
-
-    Users have no token, so the manager and the submit hosts know them by their hosts' addresses. The lines are also
-    the record of those hosts, so that one which is outside a run stays.
-    """
-    lines = [
-        "ALLOW_READ = *@$(TRUST_DOMAIN) *@$(UID_DOMAIN)",
-        "DENY_WRITE = CONDOR_ANONYMOUS_USER*/* unauthenticated@*",  # Whoever may write may read.
-    ]
-    if pool.kinds == ["execute"]:
-        return lines
+def _readers(pool: Pool) -> list[tuple[str, IPv4Network]]:
+    """The hosts that may read the queue. One that is outside the run stays."""
     members = dict(pool.context.survey["htcondor"]["members"])
     members |= {host: None if "htcondor" in s["leaving"] else s["address"] for host, s in pool.surveys.items()}
-    for host in sorted(filter(members.get, members)):
-        # HTCondor 23.9 takes a single address, with /32 or without, to match every address.
-        pair = IPv4Network(f"{members[host]}/31", strict=False)
-        lines += [f"# {quote(host, safe='')}", f"ALLOW_READ = $(ALLOW_READ) {pair}"]
-    return lines
+    # HTCondor 23.9 takes a single address, with /32 or without, to match every address.
+    return [
+        (quote(host, safe=""), IPv4Network(f"{members[host]}/31", strict=False))
+        for host in sorted(filter(members.get, members))
+    ]
 
 
-def _any_time(pool: Pool) -> dict[str, Any]:
+def _any_time(pool: Pool) -> str:
     settings = pool.context.settings
-    ours: dict[str, Any] = {
-        "FILESYSTEM_DOMAIN": TRUST_DOMAIN if settings["htcondor_shared_filesystem"] else "$(FULL_HOSTNAME)"
-    }
-    if "manager" in pool.kinds:
-        ours |= MANAGER_PACE
-    if "execute" in pool.kinds:
-        ours |= {
-            "UPDATE_INTERVAL": 30,  # A manager that has restarted knows no machine until that machine's next update.
-            "MTYPE": _text(settings["htcondor_queue"].strip()),
-            "GpufleetHost": _text(pool.context.host),
-            "STARTD_ATTRS": "$(STARTD_ATTRS) MTYPE GpufleetHost",
-        }
-    return ours
+    return render(
+        "htcondor",
+        "60-gpufleet.conf",
+        kinds=pool.kinds,
+        domain=TRUST_DOMAIN,
+        readers=[] if pool.kinds == ["execute"] else _readers(pool),
+        shared_filesystem=settings["htcondor_shared_filesystem"],
+        queue=_text(settings["htcondor_queue"].strip()),
+        name=_text(pool.context.host),
+        settings=_user_settings(pool, at_start=False),
+    )
 
 
 def configuration(pool: Pool, tokens: Mapping[str, str]) -> dict[str, Any]:
-    """Files and units for `service`. The user's settings follow ours, so they win."""
-    theirs = pool.context.settings["htcondor_settings"]
-    early = {name: value for name, value in theirs.items() if READ_AT_START.fullmatch(str(name))}
-    late = {name: value for name, value in theirs.items() if name not in early}
-    texts = {
-        AT_START: _at_start(pool) + _lines(early),
-        ANY_TIME: _readers(pool) + _lines(_any_time(pool)) + _lines(late),
-    }
+    """Files and units for `service`."""
     token = tokens["manager" if "manager" in pool.kinds else "-".join(pool.kinds)]
-    reread = f"""# {MARK}
-[Unit]
-Description=Make HTCondor reread its configuration
-After={UNIT}
-PartOf={UNIT}
-
-[Service]
-Type=oneshot
-RemainAfterExit=yes
-ExecStart=/bin/true
-ExecReload=/bin/systemctl reload {UNIT}
-
-[Install]
-WantedBy={UNIT}
-"""
+    reread = render("htcondor", "reread.service", unit=UNIT)
     return {
         "files": [
-            *({"path": path, "content": "\n".join([f"# {MARK}", *lines, ""])} for path, lines in texts.items()),
+            {"path": AT_START, "content": _at_start(pool)},
+            {"path": ANY_TIME, "content": _any_time(pool)},
             {"path": TOKEN, "secret_content": f"# {MARK}\n{token}", "mode": "0600"},
         ],
         "units": [

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Problem, Refusal
 from ...module_utils._htcondor.collect import PACKAGE, VENDOR_KEY
 from .._core.logins import PLACEHOLDER
-from .._core.planning import Survey
+from .._core.planning import Peers
+from .._core.templates import render
 from .pool import Pool
 
 APT_PIN = "/etc/apt/preferences.d/gpufleet-htcondor"
@@ -24,13 +24,21 @@ def _matches(version: str | None, wanted: str) -> bool:
     return version is not None and f"{version}.".startswith(f"{wanted}.")
 
 
+def _installed(peers: Peers, surveys: Peers) -> list[tuple[str, str]]:
+    """Each release in the pool, with the system that it is on."""
+    found = ((survey["htcondor"]["version"], survey["os"]["name"]) for survey in surveys.values())
+    return [pair for pair in dict.fromkeys(found) if pair[0]]
+
+
 def wanted_version(pool: Pool) -> str | None:
     """As exact as the inventory, this host and its peers make it. None leaves the first choice to the repository."""
     typed = pool.context.settings["htcondor_version"]
-    have = [survey["htcondor"]["version"] for survey in (pool.context.survey, *pool.surveys.values())]
+    own, installed = pool.context.survey["htcondor"]["version"], pool.context.once(_installed, pool.surveys)
+    have = [own, *(version for version, _ in installed)]
     if typed is None:
-        same_system = (s for s in pool.surveys.values() if s["os"]["name"] == pool.context.survey["os"]["name"])
-        return have[0] or next(filter(None, (survey["htcondor"]["version"] for survey in same_system)), None)
+        return have[0] or next(
+            (version for version, name in installed if name == pool.context.survey["os"]["name"]), None
+        )
     if not re.fullmatch(r"\d+\.\d+(\.\d+)?", str(typed).strip()) or (isinstance(typed, float) and typed % 1):
         cause = f"htcondor_version is {typed!r}. Unquoted, YAML reads 24.10 as 24.1."
         raise Refusal(Problem("inventory_version", cause, 'Write a series or a release in quotes: "25.0", "25.0.3".'))
@@ -56,35 +64,18 @@ def _series(version: str | None) -> str:
     return f"{major}.{'0' if minor == '0' else 'x'}"
 
 
-def _vendor_source(system: Survey, base: str, series: str) -> dict[str, str]:
-    if system["family"] == "debian":
-        line = f"deb [signed-by={VENDOR_KEY}] {base}/{system['id']}/{series} {system['codename']} main"
-        return {"path": APT_SOURCE, "content": f"# {MARK}\n{line}\n"}
-    platform = f"{'amzn' if system['family'] == 'amazon' else 'el'}{system['major']}"
-    # The exclusion is the pin: only this role's own dnf call lifts it.
-    content = f"""# {MARK}
-[gpufleet-htcondor]
-name=HTCondor {series}
-baseurl={base}/{series}/{platform}/$basearch/release
-gpgcheck=1
-gpgkey={base}/keys/RPM-GPG-KEY-HTCondor-{series}
-excludepkgs=condor* python3-condor
-"""
-    return {"path": RPM_SOURCE, "content": content}
-
-
 def sources(pool: Pool) -> dict[str, Any]:
     """The repository and the pin, for `service`."""
     system, version = pool.context.survey["os"], wanted_version(pool)
     files = []
     if _from_vendor(pool):
         base = pool.context.settings["htcondor_repository"].rstrip("/")
-        source = _vendor_source(system, base, _series(version))
-        private = {"path": source["path"], "secret_content": source["content"], "mode": "0600"}
-        files.append(private if PLACEHOLDER.search(base) else source)
+        path, template = (APT_SOURCE, "apt-source.list") if system["family"] == "debian" else (RPM_SOURCE, "dnf.repo")
+        text = render("htcondor", template, base=base, series=_series(version), system=system, key=VENDOR_KEY)
+        private = {"path": path, "secret_content": text, "mode": "0600"}
+        files.append(private if PLACEHOLDER.search(base) else {"path": path, "content": text})
     if version and system["family"] == "debian":
-        pin = f"Package: src:{PACKAGE}\nPin: version /^{version.replace('.', '[.]')}([^0-9]|$)/\nPin-Priority: 1001\n"
-        files.append({"path": APT_PIN, "content": f"# {MARK}\n{pin}"})
+        files.append({"path": APT_PIN, "content": render("htcondor", "apt-pin", package=PACKAGE, version=version)})
     kept = [item["path"] for item in files]
     return {"files": files, "absent_paths": [path for path in FILES if path not in kept]}
 

@@ -13,6 +13,7 @@ from ...module_utils._gpu.readiness import readiness
 from ...module_utils._htcondor.collect import ANY_TIME, EXAMPLE, LAST_FILE, PACKAGE, VENDOR_KEY
 from ...module_utils._htcondor.scheduler import CLOSED, PROOF_USER, UNIT
 from .._core.planning import Context, Needs, Plan, Settings, merged, require_whole_removal
+from .._gpu.pool import gpu_needs
 from . import accounts, commands, configuration, package
 from .pool import Pool
 
@@ -24,7 +25,7 @@ def needs(settings: Settings) -> Needs:
         "htcondor": {"examples": names},
         "folders": {"paths": shared if settings["htcondor_shared_filesystem"] else []},
         "accounts": {"names": [PROOF_USER, *names]},
-        "gpus": {"executable": settings["gpufleet_nvidia_smi"], "root": settings["gpufleet_host_root"]},
+        **gpu_needs(settings),
     }
 
 

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils._gpu.readiness import readiness
-from .._core.planning import Context, Survey
+from .._core.planning import Context, Peers, Survey
+
+
+def _surveys(peers: Peers, submit: list[str], manager: str, execute: list[str]) -> dict[str, Survey]:
+    return {host: peers[host] for host in (*submit, manager, *execute) if "htcondor" in peers.get(host, {})}
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Pool:
     def hosts(self, kind: str) -> list[str]:
         """The hosts of one kind: manager, submit, execute or gpu."""
         settings = self.context.settings
-        return [settings["htcondor_manager_host"]] if kind == "manager" else list(settings[f"htcondor_{kind}_hosts"])
+        return [settings["htcondor_manager_host"]] if kind == "manager" else settings[f"htcondor_{kind}_hosts"]
 
     @property
     def kinds(self) -> list[str]:
@@ -25,9 +29,8 @@ class Pool:
     @property
     def surveys(self) -> dict[str, Survey]:
         """Each surveyed member's survey, the submit hosts first."""
-        members = [*self.hosts("submit"), *self.hosts("manager"), *self.hosts("execute")]
-        peers = self.context.peers
-        return {host: peers[host] for host in members if "htcondor" in peers.get(host, {})}
+        manager = self.context.settings["htcondor_manager_host"]
+        return self.context.once(_surveys, self.hosts("submit"), manager, self.hosts("execute"))
 
     def gpus(self, host: str) -> list[Any]:
         """The GPUs that a host is to offer."""

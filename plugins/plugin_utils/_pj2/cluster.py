@@ -112,7 +112,7 @@ class Cluster:
             ports += [self.endpoints["port"], self.endpoints["web_port"]]
         # A Tracker that has yet to restart on other ports, or that another host has replaced.
         ports += [port for port in self.context.survey["pj2_tracker"]["ports"] if int(port) not in ports]
-        return firewall.guard("pj2", ports, {**hosts, **self._networks()})
+        return firewall.guard(self.context, "pj2", ports, {**hosts, **self._networks()})
 
     def news(self) -> dict[str, Any]:
         """Who joins and leaves in this run, and the hosts outside it `to_tell`.

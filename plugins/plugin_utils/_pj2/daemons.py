@@ -3,19 +3,7 @@
 from __future__ import annotations
 
 from ...module_utils._core.report import Problem, Refusal
-from ...module_utils._pj2.host import STATE
 from .._core.planning import Context, Survey
-
-HARDENING = (
-    f"WorkingDirectory={STATE}",
-    "CapabilityBoundingSet=",
-    "ProtectControlGroups=yes",
-    "ProtectKernelModules=yes",
-    "ProtectKernelTunables=yes",
-    "RestrictRealtime=yes",
-    "RestrictSUIDSGID=yes",
-    "TimeoutStopSec=15",
-)
 
 
 def _cluster_file(context: Context) -> Survey:

@@ -4,25 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._core.drain_marks import mark_of
 from ...module_utils._core.report import Change, Problem, Refusal
-from ...module_utils._pj2.host import LAUNCHER, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, USER
-from .._core import units
-from .._core.planning import Context, Needs, Plan, Settings
-from .._pj2.daemons import HARDENING, is_set_up, leaves, settings_on
+from ...module_utils._pj2.host import LAUNCHER, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, STATE, USER
+from .._core.planning import Context, Needs, Peers, Plan, Settings
+from .._core.templates import render
+from .._pj2.daemons import is_set_up, leaves, settings_on
 
 WITH_IDENTITY = 'exec "$@" "name=$PJ2_NAME" "cores=$PJ2_CORES" "gpus=$PJ2_GPUS"'
-SERVICE_LINES = (
-    *HARDENING,
-    f"EnvironmentFile={NODE_FILE}",
-    "ProtectHome=read-only",
-    "# Tasks need no Launcher once they run, so stopping it drains the node and ends none of them.",
-    "KillMode=process",
-    "OOMPolicy=continue",
-)
 
 
 def needs(settings: Settings) -> Needs:
@@ -38,17 +31,18 @@ def node_name(host: str, chosen: str | None) -> str:
     return "{}-{}".format(re.sub(r"[^A-Za-z0-9._-]", "_", host)[:100], hashlib.sha256(host.encode()).hexdigest()[:6])
 
 
-def _unique_name(context: Context) -> str:
-    names = {
-        host: node_name(host, survey["pj2_launcher"]["chosen_name"])
-        for host, survey in context.peers.items()
-        if "pj2_launcher" in survey and {"pj2", "pj2_launcher"}.isdisjoint(survey["leaving"])
-    }
-    sharing = [host for host, name in names.items() if name == names[context.host]]
-    if len(sharing) > 1:
-        cause = f"{' and '.join(sharing)} would all be the PJ2 node {names[context.host]}."
+def _hosts_by_name(peers: Peers) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for host, survey in peers.items():
+        if "pj2_launcher" in survey and {"pj2", "pj2_launcher"}.isdisjoint(survey["leaving"]):
+            found[node_name(host, survey["pj2_launcher"]["chosen_name"])].append(host)
+    return found
+
+
+def _require_unique(context: Context, name: str) -> None:
+    if len(sharing := context.once(_hosts_by_name)[name]) > 1:
+        cause = f"{' and '.join(sharing)} would all be the PJ2 node {name}."
         raise Refusal(Problem("inventory_pj2_name", cause, "Set pj2_launcher_name for each host, or for none."))
-    return names[context.host]
 
 
 def topology(context: Context) -> dict[str, Any]:
@@ -66,7 +60,8 @@ def plan(context: Context) -> Plan:
         return Plan(values=values)
     # Without PJ2, as in a dry run on a bare host; a real run is refused by `service`.
     changes = [] if values["url"] else [Change(LAUNCHER_UNIT, None, "running")]
-    return Plan(changes, values={**values, "node": _unique_name(context)})
+    _require_unique(context, values["node"])
+    return Plan(changes, values=values)
 
 
 def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
@@ -76,11 +71,7 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     java = [cluster["java"], "-cp", cluster["class_path"]]
     backend = [*java, *([f"-Djava.library.path={cluster['bridge']}"] if cluster["bridge"] else [])]
     arguments = [LAUNCHER, "tracker={address}:{port}".format(**cluster["tracker"]), f"command={' '.join(backend)}"]
-    content = units.daemon(
-        "PJ2 Launcher",
-        USER,
-        ["/bin/sh", "-c", WITH_IDENTITY, "pj2-launcher", *java, "-Xmx128m", *arguments],
-        {"CUDA_VISIBLE_DEVICES": ",".join(cluster["gpus"])} if cluster["gpus"] else {},
-        service_lines=[*SERVICE_LINES, *([units.LOAD_UVM] if cluster["gpus"] else [])],
-    )
+    command = ["/bin/sh", "-c", WITH_IDENTITY, "pj2-launcher", *java, "-Xmx128m", *arguments]
+    values = {"user": USER, "state_folder": STATE, "node_file": NODE_FILE, "gpus": cluster["gpus"]}
+    content = render("pj2_launcher", "launcher.service", command=command, **values)
     return {"units": [{"name": LAUNCHER_UNIT, "content": content, "paused": True}]}

@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._core.report import Change, Problem, Refusal
-from ...module_utils._pj2.host import TRACKER, TRACKER_UNIT, USER
-from .._core import firewall, units
+from ...module_utils._pj2.host import STATE, TRACKER, TRACKER_UNIT, USER
+from .._core import firewall
 from .._core.layout import ROOT
 from .._core.network import tunnel_note
 from .._core.planning import Context, Needs, Plan, Settings, require_whole_removal
+from .._core.templates import render
 from .._pj2.cluster import JOB_PORT_RANGE
-from .._pj2.daemons import HARDENING, is_set_up, leaves, settings_on
+from .._pj2.daemons import is_set_up, leaves, settings_on
 
 MAIN = "TrackerMain"
 MAIN_SOURCE = f"/etc/gpufleet/pj2/{MAIN}.java"
@@ -76,13 +77,13 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
         f"name={html.escape(title)}",  # The Tracker writes it into its pages as it is.
     ]
     javac = [f"{cluster['java']}c", "-d", f"/run/{RUNTIME}", MAIN_SOURCE]
-    lines = [
-        *HARDENING,
-        *("ProtectHome=yes", "PrivateTmp=yes", "PrivateDevices=yes"),
-        f"RuntimeDirectory={RUNTIME}",
-        f"ExecStartPre={' '.join(map(units.quoted, javac))}",
-    ]
-    content = units.daemon("PJ2 Tracker", USER, command, {}, [firewall.unit_name("pj2")], lines)
+    values = {
+        "user": USER,
+        "state_folder": STATE,
+        "runtime_folder": RUNTIME,
+        "firewall_unit": firewall.unit_name("pj2"),
+    }
+    content = render("pj2_tracker", "tracker.service", command=command, compile=javac, **values)
     source = (ROOT / f"roles/pj2_tracker/files/{MAIN}.java").read_text(encoding="utf-8")
     stuck = context.survey["pj2_tracker"]["stuck"]
     return {

@@ -12,7 +12,7 @@ from ...module_utils._core.report import Problem, Refusal
 from ...module_utils._rapids.collect import version_among
 from ...module_utils._rapids.paths import HOME
 from .._core.maven import Coordinates
-from .._core.planning import Context
+from .._core.planning import Context, Peers
 from .._resolver.versions import stack, xgboost_device
 
 Jar = Mapping[str, Any]
@@ -54,11 +54,14 @@ def _behind(sparks_own: list[str], jars: list[Jar]) -> list[str]:
     return [*sparks_own, *map(path_of, jars)] if jars else []
 
 
+def _any_foreign_spark(peers: Peers) -> Any:
+    found = (survey.get("rapids", {}).get("distribution") for survey in peers.values())
+    return next((spark for spark in found if spark and not spark["managed"]), None)
+
+
 def _bundled(context: Context, version: str) -> list[str]:
     """A NodeManager without a Spark of its own gets the plugin from the client's."""
-    own = context.survey["rapids"]["distribution"]
-    others = (survey.get("rapids", {}).get("distribution") for survey in context.peers.values())
-    spark = own or next((spark for spark in others if spark and not spark["managed"]), None)
+    spark = context.survey["rapids"]["distribution"] or context.once(_any_foreign_spark)
     paths: list[str] = spark["bundled"] if spark and "spark" not in context.roles else []
     if any(version_among("rapids-4-spark", [path]) != version for path in paths) or len(paths) > 1:
         cause = f"RAPIDS {version} is wanted, but Spark bundles {', '.join(paths)}, and two plugins abort every job."

@@ -123,7 +123,8 @@ class Jobs:
     def training(self) -> tuple[int, dict[str, Any]]:
         """How many workers train, and their properties. Each is one task that has its executor to itself."""
         if self.jars.parts["xgboost_gpu"]:
-            count, cores = sum(node.gpus for node in self.workers.with_gpus), self.given.get(sizing.CORES)
+            count = sum(node.gpus * alike for node, alike in self.workers.sizes.items())
+            cores = self.given.get(sizing.CORES)
             # XGBoost allocates GPU memory itself, so the plugin's pool must not take it all.
             old = numbers(self.jars.parts["rapids"]) < POOL_KEY_FROM
             pool = (
@@ -131,8 +132,8 @@ class Jobs:
             )
             device = {**pool, sizing.TASK_SHARE: 1, sizing.TASK_CPUS: cores or self.executor.cores}
         else:
-            nodes = [node._replace(gpus=1) for node in self.workers.nodes.values()] or [UNKNOWN]
-            count, executor = len(nodes), sizing.size(nodes, self.workers.container, self.given)
+            nodes = [node._replace(gpus=1) for node in self.workers.sizes] or [UNKNOWN]
+            count, executor = len(self.workers.nodes) or 1, sizing.size(nodes, self.workers.container, self.given)
             device = {
                 **self._common(),
                 **_resources(executor),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -12,12 +11,14 @@ from ...module_utils._core.receipts import FOLDER, receipt_of
 from ...module_utils._core.report import Change, Pending, Problem, Refusal
 from ...module_utils._rapids.distribution import CLOUDERA_COMMANDS, COMMANDS
 from ...module_utils._rapids.paths import DESCRIPTION, DISCOVERY, HOME
-from .._core.planning import Context, Needs, Plan, Settings
+from .._core.planning import Context, Needs, Peers, Plan, Settings
+from .._core.templates import render
 from .._gpu.pool import gpu_needs
 from .._resolver.versions import xgboost_device
 from .._spark.cluster import USER
 from . import discovery, jars, keys, s3
 from .jobs import Jobs, options
+from .sizing import Node
 from .workers import Workers
 
 GPU_COMMANDS = {name: f"/usr/local/bin/gpu-{name}" for name in (*COMMANDS, *CLOUDERA_COMMANDS)}
@@ -46,11 +47,14 @@ def _problems(context: Context, workers: Workers) -> Iterator[Problem]:
         yield Problem("spark_not_found", cause, "Name the folder that has Spark's bin and jars.")
 
 
+def _jars_in_use(peers: Peers) -> set[str]:
+    return {name for peer in peers.values() for name in peer.get("rapids", {}).get("in_use", ())}
+
+
 def _removals(context: Context, wanted: list[str]) -> tuple[list[Change], list[str], list[Pending]]:
     """Only jars that we placed ever go. One that a job uses anywhere stays, since its next executor may start here."""
     unwanted = [name for name in context.survey["rapids"]["placed"] if name not in wanted]
-    peers = context.peers.values() if unwanted and not context.settings["gpufleet_restart"] else []
-    in_use = {name for peer in peers for name in peer.get("rapids", {}).get("in_use", ())}
+    in_use = context.once(_jars_in_use) if unwanted and not context.settings["gpufleet_restart"] else set()
     paths = [f"{HOME}/{name}" for name in unwanted if name not in in_use]
     reason = "it stays until they have ended. Run again then, or set gpufleet_restart=true."
     pending = [Pending("restart", f"the jobs that use {name}", reason) for name in unwanted if name in in_use]
@@ -90,33 +94,24 @@ def plan(context: Context) -> Plan:
     )
 
 
-def _command(target: str, words: list[str], hadoop_conf: str | None) -> str:
-    lines = ["#!/bin/sh", f"# {MARK}", "# Starts Spark on GPUs. Your own options come last, so they win."]
-    if hadoop_conf:
-        lines.append(
-            f'[ -n "${{HADOOP_CONF_DIR-}}${{YARN_CONF_DIR-}}" ] || export HADOOP_CONF_DIR={shlex.quote(hadoop_conf)}'
-        )
-    pairs = (shlex.join(words[index : index + 2]) for index in range(0, len(words), 2))
-    return "\n".join([*lines, " \\\n  ".join([f"exec {shlex.quote(target)}", *pairs, '"$@"']), ""])
+def _description(peers: Peers, nodes: Mapping[str, Node], rest: str) -> str:
+    workers = {host: node._asdict() for host, node in nodes.items()}
+    return json.dumps({"note": MARK, "workers": workers, **json.loads(rest)}, indent=2) + "\n"
 
 
 def _files(jobs: Jobs) -> list[dict[str, Any]]:
     context, workers, parts = jobs.context, jobs.workers, jobs.jars.parts
     scripts = {DISCOVERY: discovery.script(context.settings["gpufleet_nvidia_smi"])} if "rapids" in parts else {}
-    description: dict[str, Any] = {
-        "note": MARK,
-        "workers": {host: node._asdict() for host, node in workers.nodes.items()},
-    }
+    description: dict[str, Any] = {}
     if workers.spark:
         commands = workers.spark["commands"]
         shell = "spark3-shell" if "spark3-shell" in commands else "spark-shell"
         if "rapids" in parts:
             # Cloudera's commands choose a Hadoop configuration of their own.
             yarn = context.survey["rapids"]["yarn"] if workers.on_yarn and shell == "spark-shell" else None
-            words = options(jobs.on_gpus())
-            scripts |= {
-                GPU_COMMANDS[name]: _command(commands[name], words, yarn and yarn["conf_dir"]) for name in commands
-            }
+            values = {"options": options(jobs.on_gpus()), "hadoop_conf": yarn and yarn["conf_dir"]}
+            for name, target in commands.items():
+                scripts[GPU_COMMANDS[name]] = render("rapids", "gpu-command.sh", target=target, **values)
             description["shell"] = GPU_COMMANDS[shell]
         if jobs.jars.xgboost:
             count, properties = jobs.training()
@@ -129,7 +124,7 @@ def _files(jobs: Jobs) -> list[dict[str, Any]]:
             }
     return [
         *({"path": path, "content": text, "mode": "0755"} for path, text in scripts.items()),
-        {"path": DESCRIPTION, "content": json.dumps(description, indent=2) + "\n"},
+        {"path": DESCRIPTION, "content": context.once(_description, workers.nodes, json.dumps(description))},
     ]
 
 

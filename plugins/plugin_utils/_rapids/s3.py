@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Iterator
 from typing import Any
-from xml.etree import ElementTree
 
-from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Problem
 from .._core.planning import Context, Settings
+from .._core.templates import render
 
-KEYS = {"rapids_s3_access_key": "fs.s3a.access.key", "rapids_s3_secret_key": "fs.s3a.secret.key"}
+KEYS = ("rapids_s3_access_key", "rapids_s3_secret_key")
 
 
 def properties(settings: Settings) -> dict[str, Any]:
@@ -27,16 +27,8 @@ def key_file(settings: Settings) -> str | None:
     """Hadoop's core-site.xml. As Spark properties, keys would be on a driver's command line in cluster mode."""
     if not (settings["rapids_s3"] and all(settings[name] for name in KEYS)):
         return None
-    values = {key: settings[name].strip() for name, key in KEYS.items()}
-    values["fs.s3a.aws.credentials.provider"] = "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider"
-    root = ElementTree.Element("configuration")
-    root.append(ElementTree.Comment(f" {MARK} "))
-    for key, value in values.items():
-        element = ElementTree.SubElement(root, "property")
-        ElementTree.SubElement(element, "name").text = key
-        ElementTree.SubElement(element, "value").text = value
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"
+    access, secret = (html.escape(settings[name].strip(), quote=False) for name in KEYS)
+    return render("rapids", "core-site.xml", access_key=access, secret_key=secret)
 
 
 def problems(context: Context, managed: bool) -> Iterator[Problem]:

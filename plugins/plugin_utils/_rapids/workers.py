@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ...module_utils._rapids.distribution import COMMANDS
 from ...module_utils._spark.collect import LINK
-from .._core.planning import Context, Survey
+from .._core.planning import Context, Peers, Survey
 from .._resolver.versions import gpu_hosts
 from . import discovery
 from .sizing import Container, Node, mebibytes
@@ -38,6 +39,37 @@ def _yarn_room(survey: Survey) -> tuple[int, int]:
     usual = {"node_cores": min(cores, YARN_DEFAULTS["node_cores"]), "node_mib": min(memory, YARN_DEFAULTS["node_mib"])}
     limits = {**usual, **(survey["rapids"]["yarn"] or {})}
     return max(limits["node_cores"] - 1, 1), limits["node_mib"] - min(MASTER_MIB, limits["node_mib"] // 2)
+
+
+def _nodes(
+    peers: Peers,
+    own_record: Survey,
+    standalone_workers: list[str] | None,
+    with_gpus: list[str] | None,
+    has_spark_role: bool,
+    managed: bool,
+    on_yarn: bool,
+) -> dict[str, Node]:
+    surveys = {
+        name: found for name, found in peers.items() if "rapids" in found and ("spark" in found) == has_spark_role
+    }
+    # Hosts outside a limited run may be unsurveyed. The host's own record of them comes last, and wins.
+    records = {id(survey["rapids"]["workers"]): survey["rapids"]["workers"] for survey in surveys.values()}
+    nodes = {name: Node(**node) for record in (*records.values(), own_record) for name, node in record.items()}
+    for name, survey in surveys.items():
+        if "rapids" in survey["leaving"] or "spark" in survey["leaving"]:
+            nodes.pop(name, None)
+        elif standalone_workers is not None or not (managed and nodes):  # Alone, the role cannot tell the workers.
+            gpus = _gpus(survey) if "gpus" in survey else 0
+            nodes[name] = Node(*(_yarn_room if on_yarn else _standalone_room)(survey), gpus)
+    offering = set(nodes if with_gpus is None else with_gpus)
+    nodes = {name: node if name in offering else node._replace(gpus=0) for name, node in nodes.items()}
+    members = [name for name in nodes if nodes[name].gpus] if standalone_workers is None else standalone_workers
+    return {name: nodes[name] for name in sorted(members) if name in nodes}
+
+
+def _sizes(peers: Peers, nodes: dict[str, Node]) -> Counter[Node]:
+    return Counter(nodes.values())
 
 
 @dataclass(frozen=True)
@@ -86,24 +118,17 @@ class Workers:
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
-        context, standalone = self.context, "spark" in self.context.roles
-        peers = {name: survey for name, survey in context.peers.items() if self._is_peer(survey)}
-        # Hosts outside a limited run may be unsurveyed. This host's own record of them comes last, and wins.
-        records = [survey["rapids"]["workers"] for survey in (*peers.values(), context.survey)]
-        nodes = {name: Node(**node) for record in records for name, node in record.items()}
-        for name, survey in peers.items():
-            if "rapids" in survey["leaving"] or "spark" in survey["leaving"]:
-                nodes.pop(name, None)
-            elif standalone or not (self.managed and nodes):  # Alone, the role does not know who is a worker.
-                gpus = _gpus(survey) if "gpus" in survey else 0
-                nodes[name] = Node(*(_yarn_room if self.on_yarn else _standalone_room)(survey), gpus)
-        nodes = {name: node if self.offers_gpus(name) else node._replace(gpus=0) for name, node in nodes.items()}
-        members = context.settings["spark_worker_hosts"] if standalone else [name for name in nodes if nodes[name].gpus]
-        return {name: nodes[name] for name in sorted(members) if name in nodes}
-
-    def _is_peer(self, survey: Survey) -> bool:
-        return "rapids" in survey and ("spark" in survey) == ("spark" in self.context.survey)
+        context = self.context
+        standalone = context.settings["spark_worker_hosts"] if "spark" in context.roles else None
+        kind = ("spark" in context.survey, self.managed, self.on_yarn)
+        return context.once(_nodes, context.survey["rapids"]["workers"], standalone, gpu_hosts(context), *kind)
 
     @property
     def with_gpus(self) -> list[Node]:
-        return [node for node in self.nodes.values() if node.gpus]
+        """One of each size."""
+        return [node for node in self.sizes if node.gpus]
+
+    @property
+    def sizes(self) -> Counter[Node]:
+        """How many workers there are of each size."""
+        return self.context.once(_sizes, self.nodes)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import Any
 
-from ...module_utils._core.files import MARK
 from ...module_utils._spark.collect import CONF, ENVIRONMENT_HOOK, LINK
-from .._core import properties
+from .._core.templates import render
 from .._rapids import jars, s3
 from .._rapids.jobs import CLASSPATHS, joined
 from .cluster import USER, Cluster
@@ -18,27 +16,14 @@ DEFAULTS = f"{CONF}/spark-defaults.conf"
 HADOOP_SITE = f"{CONF}/core-site.xml"
 PROFILE = "/etc/profile.d/gpufleet-spark.sh"
 
-# When a worker is drained, its executors finish their tasks, hand their blocks to the others, and end.
-DRAINABLE = {"spark.decommission.enabled": True, "spark.storage.decommission.enabled": True}
 
-
-def secret_file(path: str, settings: dict[str, Any], secret: str) -> dict[str, Any]:
-    """Properties with authentication on, for the members of the group alone."""
-    content = properties.render({**settings, "spark.authenticate": True, "spark.authenticate.secret": secret})
+def secret_file(path: str, content: str) -> dict[str, Any]:
+    """For the members of the group alone."""
     return {"path": path, "secret_content": content, "group": USER, "mode": "0640"}
 
 
-def _command(name: str) -> dict[str, Any]:
-    script = f"""#!/bin/sh
-# {MARK}
-if [ ! -r {DEFAULTS} ]; then
-  echo "{name}: you are not in the group {USER}. Ask to be added to spark_users, then log in again." >&2
-  exit 1
-fi
-export SPARK_HOME={LINK}
-exec {LINK}/bin/{name} "$@"
-"""
-    return {"path": COMMANDS[name], "content": script, "mode": "0755"}
+def _text(template: str, **values: Any) -> str:
+    return render("spark", template, link=LINK, conf=CONF, group=USER, **values)
 
 
 def _from_rapids(cluster: Cluster) -> tuple[dict[str, Any], str | None]:
@@ -53,25 +38,25 @@ def _from_rapids(cluster: Cluster) -> tuple[dict[str, Any], str | None]:
 
 
 def environment_file(cluster: Cluster, java_home: str) -> dict[str, Any]:
-    environment = {"JAVA_HOME": java_home, "SPARK_LOCAL_IP": cluster.address}
-    exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in environment.items())
-    return {"path": ENVIRONMENT, "content": f"# {MARK}\n{exports}"}
+    return {"path": ENVIRONMENT, "content": _text("spark-env.sh", java_home=java_home, address=cluster.address)}
 
 
 def client(cluster: Cluster, home: str, java_home: str, secret: str) -> dict[str, Any]:
     added, keys = _from_rapids(cluster)
-    defaults = {"spark.master": cluster.url, **DRAINABLE, **cluster.context.settings["spark_properties"], **added}
-    key_files = [{"path": HADOOP_SITE, "secret_content": keys, "group": USER, "mode": "0640"}] if keys else []
+    properties = {**cluster.context.settings["spark_properties"], **added}
+    defaults = _text("spark-defaults.conf", master_url=cluster.url, properties=properties, secret=secret)
     return {
         "absent_paths": [] if keys else [HADOOP_SITE],
         "links": [{"path": LINK, "target": home}],
         "files": [
             environment_file(cluster, java_home),
-            secret_file(DEFAULTS, defaults, secret),
-            # Programs that start Spark from SPARK_HOME, such as notebooks, find the configuration too.
-            {"path": f"{home}/{ENVIRONMENT_HOOK}", "content": f"# {MARK}\nSPARK_CONF_DIR={CONF}\n. {ENVIRONMENT}\n"},
-            {"path": PROFILE, "content": f"# {MARK}\nexport SPARK_HOME={LINK}\n"},
-            *key_files,
-            *map(_command, COMMANDS),
+            secret_file(DEFAULTS, defaults),
+            {"path": f"{home}/{ENVIRONMENT_HOOK}", "content": _text("release-spark-env.sh")},
+            {"path": PROFILE, "content": _text("profile.sh")},
+            *([secret_file(HADOOP_SITE, keys)] if keys else []),
+            *(
+                {"path": path, "content": _text("command.sh", name=name), "mode": "0755"}
+                for name, path in COMMANDS.items()
+            ),
         ],
     }

@@ -3,13 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...module_utils._spark.collect import USER as USER
 from .._core import firewall
 from .._core.network import address_of
-from .._core.planning import Context
+from .._core.planning import Context, Peers
 
 STATE = "/var/lib/gpufleet/spark"
+
+
+class Members(NamedTuple):
+    hosts: list[str]
+    leaving: list[str]
+    serving: list[str]
+    """The surveyed workers that are neither leaving nor drained."""
+
+
+def _members(peers: Peers, master: str, workers: list[str], clients: list[str]) -> Members:
+    hosts = [master, *workers, *clients]
+    leaving = {host: None for host in hosts if "spark" in peers.get(host, {}).get("leaving", ())}
+    staying = (host for host in workers if "spark" in peers.get(host, {}) and host not in leaving)
+    return Members(hosts, list(leaving), [host for host in staying if not peers[host]["spark"]["drained"]])
+
+
+def _names(peers: Peers, master: str, addresses: dict[str, str]) -> dict[str, str]:
+    earlier = peers[master]["firewall"]["members"].get("spark", {})
+    return {address: host for host, address in {**earlier, **addresses}.items()}
 
 
 @dataclass(frozen=True)
@@ -21,23 +41,9 @@ class Cluster:
         return str(self.context.settings["spark_master_host"])
 
     @property
-    def workers(self) -> list[str]:
-        return list(self.context.settings["spark_worker_hosts"])
-
-    @property
-    def hosts(self) -> list[str]:
-        return [self.master, *self.workers, *self.context.settings["spark_client_hosts"]]
-
-    @property
-    def leaving(self) -> list[str]:
-        return [host for host in self.hosts if "spark" in self.context.peers.get(host, {}).get("leaving", ())]
-
-    @property
-    def serving(self) -> list[str]:
-        """The surveyed workers that are neither leaving nor drained."""
-        surveyed = (host for host in self.workers if "spark" in self.context.peers.get(host, {}))
-        leaving = self.leaving
-        return [host for host in surveyed if host not in leaving and not self.context.peers[host]["spark"]["drained"]]
+    def members(self) -> Members:
+        settings = self.context.settings
+        return self.context.once(_members, self.master, settings["spark_worker_hosts"], settings["spark_client_hosts"])
 
     @property
     def is_master(self) -> bool:
@@ -45,7 +51,7 @@ class Cluster:
 
     @property
     def is_worker(self) -> bool:
-        return self.context.host in self.workers
+        return self.context.host in self.context.settings["spark_worker_hosts"]
 
     @property
     def address(self) -> str:
@@ -68,6 +74,4 @@ class Cluster:
     @property
     def names(self) -> dict[str, str]:
         """The inventory's name for each address: from this run's surveys, else from the master's firewall."""
-        earlier = self.context.peers[self.master]["firewall"]["members"].get("spark", {})
-        addresses = {**earlier, **firewall.members(self.context, "spark", self.hosts)}
-        return {address: host for host, address in addresses.items()}
+        return self.context.once(_names, self.master, firewall.members(self.context, "spark", self.members.hosts))

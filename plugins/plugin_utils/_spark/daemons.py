@@ -5,21 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._spark.collect import CONF, main_class, unit_name
-from .._core import firewall, units
+from .._core import firewall
 from .._core.planning import Settings, merged
+from .._core.templates import render
+from .._rapids import discovery
 from . import ports
 from .client import ENVIRONMENT, secret_file
 from .cluster import STATE, USER, Cluster
-from .gpus import SCRIPT, advertisement
-
-DAEMON_PROPERTIES = {
-    # From Spark 4.1 this port is open by default, and it runs any job without a secret.
-    "spark.master.rest.enabled": False,
-    # A daemon whose web port is taken would move to the next, which the firewall does not cover.
-    "spark.port.maxRetries": 0,
-    "spark.worker.cleanup.enabled": True,
-    "spark.decommission.enabled": True,
-}
+from .gpus import SCRIPT, Offer, offer_of
 
 
 def configuration_file(kind: str) -> str:
@@ -31,28 +24,40 @@ def scratch_folders(settings: Settings) -> list[str]:
 
 
 def _daemon(
-    cluster: Cluster, kind: str, home: str, secret: str, arguments: list[str], environment: dict[str, str]
+    cluster: Cluster, kind: str, home: str, secret: str, arguments: list[str], scratch: list[str]
 ) -> dict[str, Any]:
-    settings = cluster.context.settings
-    configuration = configuration_file(kind)
+    settings, configuration = cluster.context.settings, configuration_file(kind)
+    offer = offer_of(cluster) if kind == "worker" else Offer()
     command = [
         f"{home}/bin/spark-class",
         main_class(kind),
         *("--host", cluster.address),
-        *("--webui-port", str(settings[f"spark_{kind}_web_port"])),
+        *("--webui-port", settings[f"spark_{kind}_web_port"]),
         *("--properties-file", configuration),
         *arguments,
     ]
-    environment = {"SPARK_HOME": home, "SPARK_DAEMON_MEMORY": settings["spark_daemon_memory"], **environment}
-    gpus, scripts = advertisement(cluster) if kind == "worker" else ({}, [])
-    lines = [f"WorkingDirectory={STATE}", *([units.LOAD_UVM] if gpus else [])]
-    content = units.daemon(f"Spark {kind}", USER, command, environment, [firewall.unit_name("spark")], lines)
-    watches = [configuration, ENVIRONMENT, *(script["path"] for script in scripts)]
+    content = render(
+        "spark",
+        "daemon.service",
+        kind=kind,
+        user=USER,
+        home=home,
+        command=command,
+        scratch=scratch,
+        has_gpus=offer.gpus > 0,
+        daemon_memory=settings["spark_daemon_memory"],
+        state_folder=STATE,
+        firewall_unit=firewall.unit_name("spark"),
+    )
+    script = discovery.script(settings["gpufleet_nvidia_smi"], offer.unfit)
+    scripts = [{"path": SCRIPT, "content": script, "mode": "0755"}] if offer.gpus else []
+    properties = render("spark", "daemon.conf", gpus=offer.gpus, discovery_script=SCRIPT, secret=secret)
+    watches = [configuration, ENVIRONMENT, *(file["path"] for file in scripts)]
     paused = kind == "worker" and cluster.context.survey["spark"]["drained"]
     return {
-        "files": [*scripts, secret_file(configuration, {**DAEMON_PROPERTIES, **gpus}, secret)],
+        "files": [*scripts, secret_file(configuration, properties)],
         "units": [{"name": unit_name(kind), "content": content, "watches": watches, "paused": paused}],
-        "absent_paths": [SCRIPT] if kind == "worker" and not gpus else [],
+        "absent_paths": [SCRIPT] if kind == "worker" and not offer.gpus else [],
     }
 
 
@@ -66,7 +71,7 @@ def _worker(cluster: Cluster, home: str, secret: str) -> dict[str, Any]:
     arguments += ["--work-dir", f"{STATE}/work", cluster.url]
     return merged(
         {"directories": [{"path": folder, **private, "only_create": folder in in_use} for folder in scratch]},
-        _daemon(cluster, "worker", home, secret, arguments, {"SPARK_LOCAL_DIRS": ",".join(scratch)}),
+        _daemon(cluster, "worker", home, secret, arguments, scratch),
     )
 
 
@@ -74,12 +79,12 @@ def daemons(cluster: Cluster, home: str, secret: str) -> dict[str, Any]:
     settings = cluster.context.settings
     parts = []
     if cluster.is_master:
-        parts.append(_daemon(cluster, "master", home, secret, ["--port", str(settings["spark_master_port"])], {}))
+        parts.append(_daemon(cluster, "master", home, secret, ["--port", str(settings["spark_master_port"])], []))
     if cluster.is_worker:
         parts.append(_worker(cluster, home, secret))
-    members = firewall.members(cluster.context, "spark", cluster.hosts, cluster.leaving)
+    members = firewall.members(cluster.context, "spark", cluster.members.hosts, cluster.members.leaving)
     return merged(
         {"directories": [{"path": STATE, "owner": USER, "group": USER, "mode": "0750"}]},
-        firewall.guard("spark", [*ports.guarded(cluster), *ports.being_left(cluster)], members),
+        firewall.guard(cluster.context, "spark", [*ports.guarded(cluster), *ports.being_left(cluster)], members),
         *parts,
     )

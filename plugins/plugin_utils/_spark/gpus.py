@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...module_utils._core.report import Pending, Problem
 from ...module_utils._gpu.health import lasting_faults
 from ...module_utils._gpu.readiness import readiness
 from ...module_utils._spark.collect import CONF
-from .._core.planning import Survey
+from .._core.planning import Peers, Survey
 from .._rapids import discovery
 from .cluster import Cluster
 
@@ -37,18 +37,18 @@ def _offer(survey: Survey) -> Offer:
     return Offer(len(ready.gpus), tuple(gpu["uuid"] for gpu in unfit if gpu["uuid"]), None, tuple(problems))
 
 
-def offer_of(cluster: Cluster, host: str) -> Offer:
+def offer_of(cluster: Cluster) -> Offer:
+    context, settings = cluster.context, cluster.context.settings
+    offers = context.host in settings["spark_gpu_hosts"] and cluster.is_worker and not settings["gpufleet_image_build"]
+    return _offer(context.survey) if offers else Offer()
+
+
+def _counts(peers: Peers, serving: list[str], gpu_hosts: list[str]) -> dict[str, int]:
+    return dict.fromkeys(serving, 0) | {host: _offer(peers[host]).gpus for host in set(serving) & set(gpu_hosts)}
+
+
+def expected_gpus(cluster: Cluster) -> dict[str, int]:
+    """How many GPUs each serving worker is to offer."""
     settings = cluster.context.settings
-    if host not in settings["spark_gpu_hosts"] or host not in cluster.workers or settings["gpufleet_image_build"]:
-        return Offer()
-    return _offer(cluster.context.peers[host])
-
-
-def advertisement(cluster: Cluster) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The worker's properties, and the files that they name."""
-    offer = offer_of(cluster, cluster.context.host)
-    if not offer.gpus:
-        return {}, []
-    content = discovery.script(cluster.context.settings["gpufleet_nvidia_smi"], offer.unfit)
-    properties = {"spark.worker.resource.gpu.amount": offer.gpus, "spark.worker.resource.gpu.discoveryScript": SCRIPT}
-    return properties, [{"path": SCRIPT, "content": content, "mode": "0755"}]
+    gpu_hosts = [] if settings["gpufleet_image_build"] else settings["spark_gpu_hosts"]
+    return cluster.context.once(_counts, cluster.members.serving, gpu_hosts)

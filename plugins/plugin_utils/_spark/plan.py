@@ -10,13 +10,14 @@ from ...module_utils._core.report import Change, Problem, Refusal
 from .._core import firewall
 from .._core.network import tunnel_note
 from .._core.planning import Context, Needs, Plan, Settings, merged, require_whole_removal
+from .._gpu.pool import gpu_needs
 from .._jdk import plan as jdk
 from .._rapids import discovery
 from . import ports, users
 from .client import client
 from .cluster import STATE, USER, Cluster
 from .daemons import daemons, scratch_folders
-from .gpus import offer_of
+from .gpus import expected_gpus, offer_of
 from .release import release
 from .removal import removal
 
@@ -30,7 +31,7 @@ def needs(settings: Settings) -> Needs:
         "spark": {"limits": limits, "scratch": scratch_folders(settings)},
         "accounts": {"names": [USER, *settings["spark_users"]]},
     }
-    return merged(ours, firewall.NEEDS, jdk.needs(settings), discovery.needs(settings))
+    return merged(ours, firewall.NEEDS, jdk.needs(settings), gpu_needs(settings))
 
 
 def _setting_problems(settings: Settings) -> Iterator[Problem]:
@@ -85,9 +86,9 @@ def topology(context: Context) -> dict[str, Any]:
 
 def _removal(cluster: Cluster) -> Plan:
     if cluster.is_master:
-        require_whole_removal(cluster.context, "spark", "master", cluster.hosts)
+        require_whole_removal(cluster.context, "spark", "master", cluster.members.hosts)
     planned = users.plan(cluster.context, [])
-    values = {**topology(cluster.context), **planned.values, "all_leave": cluster.master in cluster.leaving}
+    values = {**topology(cluster.context), **planned.values, "all_leave": cluster.master in cluster.members.leaving}
     return Plan(planned.changes, values=values)
 
 
@@ -101,7 +102,7 @@ def plan(context: Context) -> Plan:
         raise Refusal(*problems)
     if context.host in context.settings["spark_gpu_hosts"]:
         discovery.refuse_mig(context.survey)
-    offer, serving = offer_of(cluster, context.host), cluster.serving
+    offer = offer_of(cluster)
 
     packages = firewall.packages(context)
     members = users.plan(context, context.settings["spark_users"])
@@ -115,8 +116,8 @@ def plan(context: Context) -> Plan:
         "user_home": STATE,
         "new_user": accounts[USER] is None,
         "archive": archive,
-        "serving": serving,
-        "gpus": {host: offer_of(cluster, host).gpus for host in serving},
+        "serving": cluster.members.serving,
+        "gpus": expected_gpus(cluster),
         "gpu_problems": [] if context.predicted.get("driver") else [problem._asdict() for problem in offer.problems],
         "ports": ports.guarded(cluster),
         "leaves_ports": bool(ports.being_left(cluster)),

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Change, Problem
 from ...module_utils._spark.collect import GRANTED, USER
 from .._core.planning import Context, Plan
+from .._core.templates import render
 
 
 def plan(context: Context, wanted: list[str]) -> Plan:
@@ -22,7 +22,7 @@ def plan(context: Context, wanted: list[str]) -> Plan:
     changes += [Change(f"groups of {name}", USER, None) for name in revoked]
     if granted != found["granted"]:
         changes.append(Change(GRANTED, ", ".join(found["granted"]) or None, ", ".join(granted) or None))
-    text = "".join(f"{line}\n" for line in [f"# {MARK}", *granted])
+    text = render("spark", "users", names=granted)
     record: dict[str, Any] = {"files": [{"path": GRANTED, "content": text}]} if granted else {"absent_paths": [GRANTED]}
     membership = [*(["--add", name, USER] for name in joining), *(["--delete", name, USER] for name in revoked)]
 

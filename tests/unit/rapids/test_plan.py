@@ -1,3 +1,4 @@
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -135,5 +136,6 @@ def test_mig_is_refused_with_the_reason(tmp_path):
     ],
 )
 def test_a_worker_offers_only_gpus_that_are_ready(tmp_path, state, count, codes, reboot):
-    offer = offer_of(Cluster(cluster(gpu=replayed(tmp_path, gpus=2, **state))), "gpu")
+    context = cluster(gpu=replayed(tmp_path, gpus=2, **state))
+    offer = offer_of(Cluster(replace(context, host="gpu", survey=context.peers["gpu"])))
     assert (offer.gpus, [problem.code for problem in offer.problems], bool(offer.reboot)) == (count, codes, reboot)
