@@ -76,7 +76,7 @@ class ActionModule(FleetAction):
         return outcome
 
     def _obtain(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Call the module until it has more to say than its progress."""
+        """Call the module repeatedly while it only reports progress."""
         while True:
             outcome = self.module("gpufleet.cluster.artifact", **arguments)
             if not (progress := outcome.get("progress")):

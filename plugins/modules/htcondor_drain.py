@@ -23,7 +23,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._core import drain as draining
 from ..module_utils._core.report import finish, reporting
-from ..module_utils._htcondor.scheduler import Machine
+from ..module_utils._htcondor.drain import Machine
 
 
 def main() -> None:

@@ -19,13 +19,13 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._core import drain as draining
 from ..module_utils._core.report import finish, reporting
-from ..module_utils._pj2.launcher import Launcher
+from ..module_utils._pj2.drain import LauncherControl
 
 
 def main() -> None:
     module = AnsibleModule(argument_spec={"url": {"required": True}, **draining.ARGUMENTS})
     with reporting(module):
-        finish(module, draining.converge(Launcher(module, module.params["url"]), module.params))
+        finish(module, draining.converge(LauncherControl(module, module.params["url"]), module.params))
 
 
 if __name__ == "__main__":

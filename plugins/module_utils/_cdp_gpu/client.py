@@ -19,7 +19,7 @@ from .._core.report import Problem, Refusal
 from .._yarn_gpu.trust import ca_file
 
 OLDEST_API, NEWEST_API = 41, 45
-"""From the first with tags (Cloudera Manager 7.1) to the one that the tests hold us to. Later servers serve both."""
+"""API versions from the first with tags (Cloudera Manager 7.1) to the tested one. Later servers serve both."""
 ATTEMPTS = 3
 SECONDS = 60
 AT_ONCE = 16
@@ -117,7 +117,8 @@ class Client:
                 self.root = f"https://{there.netloc.rpartition('@')[2]}{here.path}"
         if self._version is None:
             offered = re.fullmatch(rb"\s*v(\d{1,4})\s*", self._checked("GET", f"{self.root}/version", None))
-            self._version = min(int(offered.group(1)), NEWEST_API) if offered else OLDEST_API  # Knox does not tell.
+            # Knox does not report the version.
+            self._version = min(int(offered.group(1)), NEWEST_API) if offered else OLDEST_API
         if self._version < OLDEST_API:
             cause = f"Cloudera Manager's API is at v{self._version}, and v{OLDEST_API} is needed."
             raise Refusal(Problem("cm_too_old", cause, "Use Cloudera Manager 7.1 or later."))

@@ -1,9 +1,9 @@
 """Starts Cloudera Manager's commands and waits for them."""
 
-import time
 from typing import Any, Iterator, Sequence
 
 from .._core.report import Problem, Refusal
+from .._core.waiting import attempts
 from .client import Client
 from .cluster import Entity, Yarn
 
@@ -11,23 +11,19 @@ SLOWEST_POLL = 5
 
 
 class Commands:
-    """Each command gets `seconds`."""
+    """Runs commands on a YARN service, each with a timeout of `seconds`."""
 
     def __init__(self, yarn: Yarn, seconds: int) -> None:
         self._yarn, self._client, self._seconds = yarn, yarn.client, seconds
 
     def _ended(self, command: Entity) -> Entity:
-        deadline, pause = time.monotonic() + self._seconds, 0.1
-        while command["active"] and command["id"] != -1:
-            if time.monotonic() > deadline:
-                cause = "Cloudera Manager's command {name} ({id}) still runs after {0} s.".format(
-                    self._seconds, **command
-                )
-                raise Refusal(Problem("cm_command_timeout", cause, "It goes on there. Run again once it has ended."))
-            time.sleep(pause)
-            pause = min(pause * 2, SLOWEST_POLL)
-            command = self._client.call("GET", f"/commands/{command['id']}")
-        return command
+        for number in attempts(self._seconds, 0.1, SLOWEST_POLL):
+            if number:
+                command = self._client.call("GET", f"/commands/{command['id']}")
+            if not command["active"] or command["id"] == -1:
+                return command
+        cause = "Cloudera Manager's command {name} ({id}) still runs after {0} s.".format(self._seconds, **command)
+        raise Refusal(Problem("cm_command_timeout", cause, "It goes on there. Run again once it has ended."))
 
     def wait_for_others(self) -> bool:
         """Let YARN's running commands end, such as a restart from an interrupted run. True if there were any."""
@@ -37,7 +33,7 @@ class Commands:
         return bool(running)
 
     def run(self, resource: str, body: Any) -> None:
-        """Works for one command, and for a role command's list of them, whose `errors` do not stop the rest."""
+        """Start a command and wait for it. A role command starts several, and all are waited for despite errors."""
         reply = self._client.call("POST", resource, body)
         failures = list(reply.get("errors") or [])
         for command in [reply] if "id" in reply else reply.get("items") or []:

@@ -4,13 +4,13 @@ A tag on the service says that changes of ours wait for a restart. It is set bef
 the last restart. So an interrupted run is completed, and staleness that is only somebody else's restarts nothing.
 """
 
-import time
 from typing import Iterator, Sequence
 
 from .._core.report import Change, Pending, Problem
+from .._core.waiting import attempts
 from .client import ApiError
 from .cluster import Entity, Yarn, hostname, tags
-from .commands import Commands
+from .commands import SLOWEST_POLL, Commands
 from .plan import in_service
 from .writes import Write, tag
 
@@ -41,20 +41,17 @@ def stale_clients(yarn: Yarn) -> "list[Entity]":
 
 
 def await_staleness(yarn: Yarn, roles: Sequence[str]) -> None:
-    """Cloudera Manager works staleness out in the background, and says FRESH until it has.
+    """Wait for Cloudera Manager to recompute staleness, which it does in the background while still saying FRESH.
 
-    It has when other roles are stale than when `yarn` was last read, and the running ones of `roles` are among them.
+    It is done when the set of stale roles has changed since `yarn` was last read and includes all running `roles`.
     """
     before = {role["name"] for role in stale_roles(yarn)}
-    deadline, pause = time.monotonic() + STALENESS_SECONDS, 0.1
-    while True:
+    for _ in attempts(STALENESS_SECONDS, 0.1, SLOWEST_POLL):
         yarn.refresh()
         stale = {role["name"] for role in stale_roles(yarn)}
         running = {role["name"] for role in yarn.roles if role.get("roleState") == "STARTED"}
-        if (stale != before and running.intersection(roles) <= stale) or not running or time.monotonic() > deadline:
+        if (stale != before and running.intersection(roles) <= stale) or not running:
             return
-        time.sleep(pause)
-        pause = min(pause * 2, 5)
 
 
 def _label(role: Entity) -> str:

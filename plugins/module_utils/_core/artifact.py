@@ -2,11 +2,12 @@
 
 import fcntl
 import hashlib
+import math
 import os
 import shutil
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any, Iterator
 
@@ -15,6 +16,7 @@ from .checksum import Checksum, checksum_of, parse_checksum
 from .download import Unfinished
 from .download_folder import download_path
 from .report import Problem, Refusal
+from .waiting import attempts
 
 
 class Needs(Exception):
@@ -23,7 +25,6 @@ class Needs(Exception):
 
 class Artifact:
     def __init__(self, module: Any) -> None:
-        self._module = module
         self._asked = asked = module.params
         self._expected = parse_checksum(asked["checksum"]) if asked["checksum"] else None
         if not self._expected and asked.get("maven") and asked["urls"] and not asked["on_controller"]:
@@ -41,7 +42,7 @@ class Artifact:
             yield authorities.name if self._asked["ca"] else None
 
     def _published_checksum(self) -> Checksum:
-        """A Maven repository keeps one beside each jar."""
+        """Read the .sha1 file that a Maven repository keeps beside each jar."""
         urls = [f"{url}.sha1" for url in self._asked["urls"]]
         with tempfile.NamedTemporaryFile() as file, self._authorities() as ca_path:
             download.from_urls(urls, file.name, ca_path, self._asked["stall_seconds"], None)
@@ -53,21 +54,19 @@ class Artifact:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Wait for whoever else gets this file: a background download, or a host that shares the folder."""
+        """Lock the file against a background download, or another host that shares the folder."""
         os.makedirs(self._asked["directory"], exist_ok=True)
         with open(self.path + ".lock", "w") as lock:
-            while True:
-                try:
+            for _ in attempts(self._deadline - time.monotonic() if self._deadline else math.inf, 0.1):
+                with suppress(BlockingIOError):
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     break
-                except BlockingIOError:
-                    if self._deadline and time.monotonic() > self._deadline:
-                        raise Unfinished from None
-                    time.sleep(0.1)
+            else:
+                raise Unfinished
             yield
 
     def obtain(self) -> Checksum:
-        """Make `path` the wanted file. A kept one is checked again, since it may be about to be run."""
+        """Download the file to `path`. A cached copy is verified again, since it may be executed next."""
         if self._expected and os.path.exists(self.path):
             if self._measure(self.path) == self._expected:
                 return self._expected
@@ -99,7 +98,7 @@ class Artifact:
             raise Needs("file")
         else:
             if not self._expected and not asked["seconds"] and os.path.exists(self.part):
-                os.unlink(self.part)  # Nothing would show that an older part is of the same file.
+                os.unlink(self.part)  # Without a checksum, an old partial download may be of another file.
             with self._authorities() as ca_path:
                 self._download(ca_path)
         return self._measure(self.part)
@@ -111,12 +110,12 @@ class Artifact:
         if asked["urls"] or not self._expected:
             download.from_urls(asked["urls"], self.part, ca_path, asked["stall_seconds"], self._deadline)
         elif find_spec("pip"):
-            download.from_pypi(self._module, asked["pypi"], self._expected, self.part, asked["index"], ca_path)
+            download.from_pypi(asked["pypi"], self._expected, self.part, asked["index"], ca_path)
         else:
             raise Needs("pip")
 
     def start_in_background(self) -> None:
-        """Download in a process that outlives this call. Its failure is met again, and reported, by the next call."""
+        """Download in a detached process. If that fails, the next call retries and reports the error."""
         if os.fork():
             return
         try:

@@ -11,7 +11,10 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable
+
+from .commands import Finished
+from .waiting import wait_until
 
 OUTPUT_LIMIT_MIB = 16
 
@@ -26,12 +29,6 @@ class Oversized(Exception):
 
 class Crashed(Exception):
     """The child ended without an answer."""
-
-
-class Finished(NamedTuple):
-    status: int
-    stdout: str
-    stderr: str
 
 
 def run(argv: "list[str]", seconds: float) -> Finished:
@@ -109,11 +106,9 @@ def _drain(pid: int, pipes: "list[int]", deadline: float) -> "list[str]":
 
 
 def _reap(pid: int, deadline: float) -> None:
-    while os.waitpid(pid, os.WNOHANG)[0] == 0:
-        if time.monotonic() > deadline:
-            _abandon(pid)
-            raise Late
-        time.sleep(0.005)
+    if not wait_until(lambda: os.waitpid(pid, os.WNOHANG)[0], deadline - time.monotonic(), 0.005):
+        _abandon(pid)
+        raise Late
 
 
 def _abandon(pid: int) -> None:

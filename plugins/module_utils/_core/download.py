@@ -10,14 +10,14 @@ import time
 from glob import escape, glob
 from http.client import HTTPException, IncompleteRead
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Sequence
 from urllib.error import HTTPError
 from urllib.parse import unquote, urlsplit
 
 from ansible.module_utils.urls import open_url
 
 from .checksum import Checksum
-from .commands import without_credentials
+from .commands import execute, without_credentials
 from .report import Problem, Refusal
 
 ATTEMPTS = 3
@@ -26,7 +26,7 @@ ELSEWHERE = "Check the node's network and proxy, or set gpufleet_mirror or gpufl
 
 
 class Unfinished(Exception):
-    """The time for this call is over, and a later one can resume."""
+    """This call's time limit has passed. A later call can resume the download."""
 
     def __init__(self, total: "int | None" = None) -> None:
         super().__init__()
@@ -76,7 +76,7 @@ def _transfer(url: str, part: str, ca_path: "str | None", stall: int, deadline: 
 
 
 def _attempt(url: str, part: str, ca_path: "str | None", stall: int, deadline: "float | None") -> "str | None":
-    """Try `url` until it fails three times without getting further. Gives the failure, or None."""
+    """Try `url` until it fails three times without getting further. Returns the failure, or None."""
     failures, furthest = 0, size_of(part)
     while True:
         try:
@@ -86,7 +86,7 @@ def _attempt(url: str, part: str, ca_path: "str | None", stall: int, deadline: "
             failure = f"HTTP {error.code} {error.reason}"
             if error.code < 500 and error.code not in RETRIED_STATUSES:
                 return failure
-            if error.code == 416:  # What we have is not the start of this file.
+            if error.code == 416:  # The partial download is not a prefix of this file.
                 os.unlink(part)
         except (OSError, HTTPException, ValueError) as error:
             if getattr(error, "errno", None) == errno.ENOSPC:
@@ -116,12 +116,10 @@ def from_urls(urls: Sequence[str], part: str, ca_path: "str | None", stall: int,
     raise Refusal(Problem("download_failed", "The download failed. {}.".format("; ".join(failures)), remedy))
 
 
-def from_pypi(
-    module: Any, requirement: str, checksum: Checksum, part: str, index: "str | None", ca_path: "str | None"
-) -> None:
+def from_pypi(requirement: str, checksum: Checksum, part: str, index: "str | None", ca_path: "str | None") -> None:
     """pip checks the checksum before it runs anything from the package."""
     parent, prefix = os.path.split(f"{part}.pip-")
-    for leftover in glob(os.path.join(escape(parent), f"{escape(prefix)}*")):  # Of a run that was killed.
+    for leftover in glob(os.path.join(escape(parent), f"{escape(prefix)}*")):  # Left by a run that was killed.
         shutil.rmtree(leftover)
     with tempfile.TemporaryDirectory(dir=parent, prefix=prefix) as folder:
         requirements, arrived = os.path.join(folder, "requirements.txt"), os.path.join(folder, "arrived")
@@ -129,9 +127,9 @@ def from_pypi(
             stream.write(f"{requirement} --hash={checksum}\n")
         settings = {"PIP_INDEX_URL": index, "PIP_CERT": ca_path, "TMPDIR": folder, "PIP_IGNORE_REQUIRES_PYTHON": "1"}
         flags = ["--quiet", "--no-deps", "--no-cache-dir", "--disable-pip-version-check", "--dest", arrived]
-        status, _, error = module.run_command(
+        status, _, error = execute(
             [sys.executable, "-m", "pip", "download", *flags, "--requirement", requirements],
-            environ_update={name: value for name, value in settings.items() if value},
+            env=dict(os.environ, **{name: value for name, value in settings.items() if value}),
         )
         if status != 0 and "No space left" in error:
             raise no_space(part)

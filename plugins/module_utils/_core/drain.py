@@ -8,7 +8,7 @@ and reboots that would undo the admin's drain, and then hands it back.
 import os
 import time
 from contextlib import suppress
-from typing import Any, Callable, Mapping
+from typing import Any, Mapping
 
 from . import drain_marks as marks
 from . import files
@@ -16,6 +16,7 @@ from .drain_marks import Mark, mark_of
 from .report import Change, Problem, Refusal, result
 from .scheduler import Node
 from .systemd import UNITS, Systemd
+from .waiting import wait_until
 
 ARGUMENTS = {
     "state": {"choices": ["drained", "serving"], "required": True},
@@ -27,11 +28,11 @@ RETURN_SECONDS = 300
 
 
 class Control:
-    """One scheduler's means of draining the node that this runs on. Every method may be called twice."""
+    """How one scheduler drains the local node. Every method must be idempotent."""
 
     scheduler = ""
     keeps_gpus_open = False
-    """Whether its idle daemon stands in the way of reloading the driver."""
+    """Whether its idle daemon holds the GPUs open, which blocks reloading the driver."""
 
     def require_scheduler(self) -> None:
         """Refuse if the scheduler cannot be asked, since `node` would then look drained."""
@@ -49,14 +50,14 @@ class Control:
         raise NotImplementedError
 
     def stop(self) -> None:
-        """End whatever still runs. It is called once the node is empty, or earlier with consent."""
+        """End whatever still runs. Called once the node is empty, or at the timeout if `kill` is set."""
         raise NotImplementedError
 
     def reopen(self) -> None:
         raise NotImplementedError
 
     def how_closed(self) -> str:
-        """What `hand_back` needs to know of an admin's drain."""
+        """How an admin drained the node, for `hand_back` to restore."""
         return "stopped"
 
     def hold(self) -> None:
@@ -90,17 +91,8 @@ def _serving(node: "Node | None") -> bool:
 
 
 def _empty(node: "Node | None") -> bool:
-    """An idle node that the scheduler still takes for open may be given work at any moment."""
+    """An idle node that is still serving does not count, since it may be given work at any moment."""
     return node is None or node.state == "down" or not (_serving(node) or node.cores_used or node.gpus_used)
-
-
-def eventually(condition: Callable[[], object], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(0.25)
-    return True
 
 
 def _serve(control: Control, for_upgrade: bool) -> "dict[str, Any]":
@@ -112,7 +104,7 @@ def _serve(control: Control, for_upgrade: bool) -> "dict[str, Any]":
         marks.remove(control.scheduler)
         return result(notes=[f"A node that was out of {control.scheduler} before the upgrade stays out."])
     control.reopen()
-    if not eventually(lambda: _serving(control.node()), RETURN_SECONDS):
+    if not wait_until(lambda: _serving(control.node()), RETURN_SECONDS):
         cause = f"This node did not return to {control.scheduler} within {RETURN_SECONDS} s."
         raise Refusal(Problem("node_missing", cause, "See its daemon's log, then run again."))
     marks.remove(control.scheduler)
@@ -120,7 +112,7 @@ def _serve(control: Control, for_upgrade: bool) -> "dict[str, Any]":
 
 
 def _new_mark(control: Control, serving: bool, for_upgrade: bool) -> "Mark | None":
-    """None for a node that is not this run's to close, or to return."""
+    """The mark to write, or None if this run must neither close the node nor return it."""
     earlier = marks.read(control.scheduler)
     if earlier and (earlier.for_upgrade or not for_upgrade):
         return Mark(for_upgrade, earlier.held, os.getpid())
@@ -138,7 +130,7 @@ def _drain(control: Control, seconds: int, kill: bool, for_upgrade: bool) -> "di
     deadline = time.monotonic() + seconds
     if for_upgrade:
         control.require_scheduler()
-        if not eventually(lambda: not control.is_needed(), seconds) and not kill:
+        if not wait_until(lambda: not control.is_needed(), seconds) and not kill:
             raise _timeout(f"After {seconds} s, {control.scheduler} still had jobs that wait for this node")
     serving = _serving(control.node())
     mark = _new_mark(control, serving, for_upgrade)
@@ -152,8 +144,8 @@ def _drain(control: Control, seconds: int, kill: bool, for_upgrade: bool) -> "di
         return _empty(control.node())
 
     # However short the wait for jobs, the scheduler gets time to learn that the node is closed.
-    eventually(lambda: not _serving(control.node()), 30)
-    if not eventually(emptied, deadline - time.monotonic()):
+    wait_until(lambda: not _serving(control.node()), 30)
+    if not wait_until(emptied, deadline - time.monotonic()):
         if not kill:
             _serve(control, for_upgrade)
             raise _timeout(f"{control.scheduler} still ran work on this node after {seconds} s")
@@ -164,7 +156,7 @@ def _drain(control: Control, seconds: int, kill: bool, for_upgrade: bool) -> "di
 
 
 def converge(control: Control, asked: Mapping[str, Any]) -> "dict[str, Any]":
-    """The result of a module that takes `ARGUMENTS`."""
+    """Drain or return the node as a module's `ARGUMENTS` ask, and return the module's result."""
     if asked["state"] == "serving":
         return _serve(control, asked["for_upgrade"])
     return _drain(control, asked["seconds"], asked["kill"], asked["for_upgrade"])

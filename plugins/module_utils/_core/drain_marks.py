@@ -15,7 +15,7 @@ class Mark(NamedTuple):
     held: "str | None" = None
     """How an admin had drained the node before the upgrade came to it."""
     pid: int = 0
-    """The process that drains it. One whose controller died learns from this that a later run has taken over."""
+    """The PID of the draining process, by which an orphaned one notices that a later run has taken over."""
 
 
 def mark_of(scheduler: str) -> str:

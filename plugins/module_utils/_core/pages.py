@@ -15,7 +15,7 @@ class Unreadable(ValueError):
 
 
 def fetch(url: str, limit_mib: int, seconds: float, **options: Any) -> bytes:
-    """`seconds` bounds each silence. A server that trickles is never silent, so the body has a deadline too."""
+    """`seconds` is the socket timeout. A server that trickles never hits it, so the body has a deadline too."""
     page = bytearray()
     with open_url(url, timeout=seconds, use_proxy=False, decompress=False, **options) as reply:
         deadline = time.monotonic() + BODY_SECONDS

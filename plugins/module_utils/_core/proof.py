@@ -1,17 +1,15 @@
-"""What every closing job shares: a deadline, an unprivileged user, and one form of verdict."""
+"""What the test jobs that end a run share: a deadline, an unprivileged user, and the format of the result."""
 
-import os
 import pwd
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Iterable, Iterator, Mapping, Sequence
 
+from .commands import execute
 from .report import Problem, Refusal, result
-from .users import become
 
 
 class Proof:
@@ -33,32 +31,17 @@ class Proof:
             shutil.chown(folder, self._user.pw_uid, self._user.pw_gid)
             yield folder
 
-    def _become(self) -> None:
-        os.setsid()
-        become(self._user)
-
     def run(self, command: Sequence[str], folder: str, environment: "Mapping[str, str] | None" = None) -> str:
-        """The command's output and errors. It is a failure if it fails or the deadline passes."""
+        """Run a command as the user and return its output. Raises `Refusal` if it fails or the deadline passes."""
         user = self._user
         login = {"HOME": user.pw_dir, "USER": user.pw_name, "LANG": "C.UTF-8", "PATH": "/usr/local/bin:/usr/bin:/bin"}
-        with tempfile.TemporaryFile() as log:
-            process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env={**login, **(environment or {})},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                preexec_fn=self._become,
-            )
+        env, left = {**login, **(environment or {})}, self.seconds_left
+        with tempfile.TemporaryFile() as log:  # A process that the job leaves behind would hold a pipe open.
             try:
-                status = process.wait(self.seconds_left)
-                failure = f"exited with status {status}." if status else None
+                done = execute(command, cwd=folder, env=env, user=user, seconds=left, stdout=log, stderr=log)
+                failure = f"exited with status {done.status}." if done.status else None
             except subprocess.TimeoutExpired:
                 failure = f"did not end within {self._seconds} s."
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
             log.seek(0)
             said = log.read().decode(errors="replace")
         if failure:

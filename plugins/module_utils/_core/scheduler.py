@@ -1,9 +1,9 @@
-"""What every scheduler's reader returns, and the waiting that they share."""
+"""A scheduler's nodes and jobs in one common form, and waiting for nodes to register."""
 
-import time
 from typing import Any, Callable, Iterable, Mapping, NamedTuple
 
 from .report import Problem, Refusal
+from .waiting import attempts
 
 
 class Node(NamedTuple):
@@ -42,25 +42,23 @@ class Reading(NamedTuple):
 
 
 class NodesLacking(Refusal):
-    """The scheduler answers, but some nodes fall short."""
+    """The scheduler answers, but some nodes are missing or offer the wrong number of GPUs."""
 
     def __init__(self, reading: Reading, problems: Mapping[str, Problem]) -> None:
         super().__init__(*problems.values())
         self.reading = reading
         self.by_node = {name: [dict(problem._asdict())] for name, problem in problems.items()}
-        """As the action `refuse` takes them, so that each node can fail by itself."""
+        """The problems in the format of the `refuse` action, which fails each node separately."""
 
 
 def wait_for(read: Callable[[], Reading], seconds: float, retried: "type[Refusal]" = Refusal) -> Reading:
-    """Read until that is not refused."""
-    deadline = time.monotonic() + seconds
-    while True:
+    """Retry `read` while it raises `retried`. After `seconds`, raise its last refusal."""
+    for _ in attempts(seconds, 0.5):
         try:
             return read()
-        except retried:
-            if time.monotonic() >= deadline:
-                raise
-        time.sleep(0.5)
+        except retried as refusal:
+            last = refusal
+    raise last
 
 
 def shortfalls(reading: Reading, expected: Iterable[str], gpus: Mapping[str, int], remedy: str) -> "dict[str, Problem]":
@@ -84,7 +82,7 @@ def wait_for_nodes(
     seconds: float,
     head_failed: bool = False,
 ) -> Reading:
-    """A scheduler whose host has failed in this run is not about to start, so only its nodes are waited for."""
+    """Wait until there are no `shortfalls`. With `head_failed`, an unreachable scheduler is not retried."""
 
     def complete() -> Reading:
         reading = read()

@@ -1,4 +1,4 @@
-"""Puts an archive's content in place in one step, so that a folder that exists is a whole one."""
+"""Unpacks an archive atomically, so that the target folder is either complete or absent."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Mapping
 
 from . import trees
+from .commands import execute
 from .download import no_space
 from .report import Problem, Refusal
 
@@ -25,8 +26,8 @@ def _extract(module: Any, archive: str, folder: str) -> None:
         except (zipfile.BadZipFile, shutil.ReadError) as error:
             raise _unusable(module.params["name"], f"cannot be unpacked: {error}") from error
         return
-    tar = ["tar", "--extract", "--no-same-owner", "--no-same-permissions", "--file", archive, "--directory", folder]
-    status, _, said = module.run_command(tar, environ_update={"LC_ALL": "C"})
+    options = ["--extract", "--no-same-owner", "--no-same-permissions", "--file", archive, "--directory", folder]
+    status, _, said = execute([module.get_bin_path("tar", True), *options], env=dict(os.environ, LC_ALL="C"))
     if "No space left" in said or "Wrote only" in said:
         raise no_space(folder)
     if status != 0:
@@ -49,7 +50,7 @@ def _verify(module: Any, tree: str, spec: Mapping[str, Any]) -> None:
     if spec["test"]:
         command = [os.path.join(tree, spec["test"][0]), *spec["test"][1:]]
         try:
-            status, output, said = module.run_command(command, handle_exceptions=False)
+            status, output, said = execute(command)
         except OSError as error:
             status, output, said = 1, "", str(error)
         if status != 0 or not re.search(spec["expect"], output + said):

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, Iterator, Mapping
 
 from .._core import trees
+from .._core.commands import execute
 from .._core.report import Problem, Refusal
 from .compiler import SYSTEM_PATH, prove, use_compiler
 from .toolkit import RELEASE, UNFINISHED, describe, missing, series, text_of
@@ -41,24 +42,10 @@ def check_space(size: int, *folders: str) -> None:
 
 def _as_account(argv: "list[str]", scratch: str) -> "tuple[int, str]":
     account = pwd.getpwnam(ACCOUNT)
-
-    def drop_privileges() -> None:
-        os.setgroups([])
-        os.setgid(account.pw_gid)
-        os.setuid(account.pw_uid)
-
     # Nothing is inherited: DISPLAY opens a window, SUDO_USER makes it chown, and a locale crashes 10.1.
     environment = {"PATH": SYSTEM_PATH, "LANG": "C", "HOME": scratch, "TMPDIR": scratch, "PERL5LIB": scratch}
-    done = subprocess.run(
-        argv,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        cwd=scratch,
-        env=environment,
-        preexec_fn=drop_privileges,
-    )
-    return done.returncode, done.stdout.decode(errors="replace")
+    done = execute(argv, cwd=scratch, env=environment, user=account, groups=False, stderr=subprocess.STDOUT)
+    return done.status, done.stdout
 
 
 def _take_logs() -> str:
@@ -101,7 +88,7 @@ def _give_to_root(home: str) -> None:
 def _fill(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
     home, version = asked["home"], asked["version"]
     scratch = os.path.join(tmpdir, f".gpufleet-cuda-{version}")
-    shutil.rmtree(scratch, ignore_errors=True)  # That of a run that was killed.
+    shutil.rmtree(scratch, ignore_errors=True)  # Left by a run that was killed.
     check_space(os.path.getsize(asked["runfile"]), os.path.dirname(home), tmpdir)
     os.mkdir(scratch, 0o700)
     try:
@@ -119,7 +106,7 @@ def _fill(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
 
 
 def _discard(home: str) -> None:
-    """The mark goes last, or what an interruption left could pass for a toolkit."""
+    """The UNFINISHED marker is removed last, so that an interrupted removal never looks like a toolkit."""
     for entry in list(os.scandir(home)):
         if entry.is_dir(follow_symlinks=False):
             shutil.rmtree(entry.path)
@@ -154,7 +141,7 @@ def _repair(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
     """Take the lost files from a second install, so that the folder keeps its name and what others have added."""
     prefix, name = os.path.split(asked["home"])
     spare = os.path.join(prefix, f".{name}.repair")
-    shutil.rmtree(spare, ignore_errors=True)  # That of a run that was killed.
+    shutil.rmtree(spare, ignore_errors=True)  # Left by a run that was killed.
     try:
         _create(module, {**asked, "home": spare}, tmpdir)
         trees.fill_in(asked["home"], spare)
@@ -163,7 +150,7 @@ def _repair(module: Any, asked: Mapping[str, Any], tmpdir: str) -> None:
 
 
 def install(module: Any, asked: Mapping[str, Any]) -> bool:
-    """Make `home` whole. True if it is new, and so has just compiled a kernel; a new one that cannot is removed."""
+    """Install or repair `home`. True for a new install, which must compile a kernel or is removed again."""
     home, prefix = asked["home"], os.path.dirname(asked["home"])
     tmpdir = asked["tmpdir"] or prefix
     for folder in (prefix, tmpdir):

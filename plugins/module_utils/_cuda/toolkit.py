@@ -1,4 +1,4 @@
-"""What a folder that may hold a CUDA toolkit really holds."""
+"""Inspects a folder that may hold a CUDA toolkit."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from typing import Any
 
 from .._core.trees import has_manifest
 
-UNFINISHED = ".gpufleet-unfinished"  # There from before the installer starts until nvcc has compiled a kernel.
+UNFINISHED = ".gpufleet-unfinished"  # Exists from before the installer starts until nvcc has compiled a kernel.
 RELEASE = ".gpufleet-release"
 REQUIRED = ("bin/nvcc", "bin/ptxas", "nvvm/bin/cicc", "include/cuda_runtime.h", "lib64/libcudart_static.a")
 

@@ -5,6 +5,8 @@ import re
 from glob import escape, glob
 from typing import Any
 
+from .._core.commands import execute
+
 # Debian gives the module a name per driver series, such as nvidia-current-open.ko.
 _MODULE = re.compile(r"^((?:\S*/)?nvidia(?:-current|-tesla(?:-\d+)?|-legacy-\d+xx)?(?:-open)?\.ko(?:\.\w+)?):", re.M)
 
@@ -37,7 +39,7 @@ def bootable(root: str) -> "list[str]":
 
 
 def next_boot(root: str) -> "str | None":
-    """The release that GRUB is set to start, else the newest. None if that cannot be told."""
+    """The release that GRUB is set to start, else the newest. None if that cannot be determined."""
     releases = bootable(root)
     entry = _default_entry(root)
     if entry == "0":
@@ -74,9 +76,7 @@ def installed_module(module: Any, root: str, release: str) -> "dict[str, Any] | 
     if path is None:
         return None
     modinfo = module.get_bin_path("modinfo")
-    fields = dict(
-        re.findall(r"^(version|license): +(.+)$", module.run_command([modinfo, path])[1], re.M) if modinfo else []
-    )
+    fields = dict(re.findall(r"^(version|license): +(.+)$", execute([modinfo, path]).stdout, re.M) if modinfo else [])
     flavor = {"NVIDIA": "proprietary", "Dual MIT/GPL": "open"}.get(fields.get("license", ""))
     return {"path": path, "version": fields.get("version"), "flavor": flavor}
 

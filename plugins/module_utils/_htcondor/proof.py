@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import tempfile
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator, Mapping
@@ -15,6 +14,7 @@ from typing import Any, Iterator, Mapping
 from .._core.proof import Proof
 from .._core.report import Problem, Refusal
 from .._core.scheduler import Node
+from .._core.waiting import attempts
 from . import ads
 from . import scheduler as htcondor
 
@@ -51,9 +51,9 @@ def _taken_by_others(cluster: str) -> "set[str]":
 
 
 def _wait(proof: Proof, folder: str, cluster: str, nodes: "list[Node]") -> "set[str]":
-    """Wait for the jobs. Gives the machines that other work took first, which a drained one cannot be."""
+    """Wait for the jobs. Returns the machines that other work claimed first; a drained one is never among them."""
     names, drained = [node.name for node in nodes], {node.name for node in nodes if node.state != "ready"}
-    while True:
+    for _ in attempts(proof.seconds_left - CLEAN_UP_SECONDS, 0.5):
         queued = _queued(proof, folder, cluster)
         for number, job in queued.items():
             if job["JobStatus"] == ads.HELD:
@@ -61,9 +61,7 @@ def _wait(proof: Proof, folder: str, cluster: str, nodes: "list[Node]") -> "set[
         left = {names[number] for number in queued}
         if all(job["JobStatus"] == ads.IDLE for job in queued.values()) and left <= _taken_by_others(cluster) - drained:
             return left
-        if proof.seconds_left < CLEAN_UP_SECONDS:
-            raise proof.failed("did not end in time on {}. See /var/log/condor there.".format(", ".join(sorted(left))))
-        time.sleep(0.5)
+    raise proof.failed("did not end in time on {}. See /var/log/condor there.".format(", ".join(sorted(left))))
 
 
 def _check(proof: Proof, folder: str, number: int, node: Node) -> None:
@@ -84,14 +82,14 @@ def _job_folder(proof: Proof, parent: "str | None") -> Iterator[str]:
 
 
 def _open_to_all(log: Path) -> None:
-    """HTCondor would make it for the submitter's UID alone. Where it copies the file back, it must own it."""
+    """Create the log world-writable, for the job's UID, and owned by the submitter, for file transfer."""
     log.touch()
     shutil.chown(str(log), htcondor.PROOF_USER)
     log.chmod(0o666)
 
 
 def _is_writable(folder: str) -> bool:
-    """An NFS server may keep root out."""
+    """False on an NFS export with root squashing, for example."""
     try:
         os.makedirs(folder, exist_ok=True)
         os.rmdir(tempfile.mkdtemp(dir=folder))

@@ -41,7 +41,7 @@ def wanted_in(index: str) -> Iterator["dict[str, str]"]:
 
 
 def successor(entry: "dict[str, str]") -> "str | None":
-    """The branch that a transitional package really installs. Ubuntu retires a branch so."""
+    """The branch that a transitional package really installs. That is how Ubuntu retires a branch."""
     own = _BRANCH.search(entry["Package"])
     if not own or not must_match(entry["Package"], entry["Version"]):
         return None

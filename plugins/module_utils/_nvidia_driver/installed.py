@@ -1,10 +1,11 @@
-"""The installed packages that bear on the driver. Only the local database is read, so this is quick."""
+"""The installed packages that are relevant to the driver. Only the local database is read, so this is quick."""
 
 from typing import Any
 
 from ansible.module_utils import distro
 
 from .._core.collectors.os import family_of
+from .._core.commands import execute
 from .names import GLOBS
 
 _DEB_GLOBS = ("dpkg", "linux-image-*", "linux-headers-*", "glx-*", "update-glx")
@@ -22,7 +23,7 @@ def manager_name() -> "str | None":
 def debs(module: Any, globs: "tuple[str, ...]" = GLOBS + _DEB_GLOBS) -> "dict[str, dict[str, Any]]":
     """Name -> `version`, `held` and `sound`. A package of a foreign architecture is NAME:ARCHITECTURE."""
     form = "${Package} ${Architecture} ${Version} ${Status}\\n"
-    output = module.run_command(["dpkg-query", "--show", f"--showformat={form}", "dpkg", *globs])[1]
+    output = execute([module.get_bin_path("dpkg-query", True), "--show", f"--showformat={form}", "dpkg", *globs]).stdout
     rows = [row for row in map(str.split, output.splitlines()) if row[-1] not in ("not-installed", "config-files")]
     native = ["all", *(row[1] for row in rows if row[0] == "dpkg")]
     return {
@@ -38,7 +39,8 @@ def debs(module: Any, globs: "tuple[str, ...]" = GLOBS + _DEB_GLOBS) -> "dict[st
 def rpms(module: Any, globs: "tuple[str, ...]" = GLOBS + _RPM_GLOBS) -> "dict[str, dict[str, Any]]":
     """Name -> `version`, as EPOCH:VERSION-RELEASE, and `versions`, since kernels sit side by side."""
     form = "%{NAME} %|EPOCH?{%{EPOCH}}:{0}|:%{VERSION}-%{RELEASE}\\n"
-    output = module.run_command(["rpm", "-qa", "--nodigest", "--nosignature", "--queryformat", form, *globs])[1]
+    query = [module.get_bin_path("rpm", True), "-qa", "--nodigest", "--nosignature", "--queryformat", form]
+    output = execute([*query, *globs]).stdout
     found: dict[str, dict[str, Any]] = {}
     for name, version in map(str.split, output.splitlines()):
         found.setdefault(name, {"version": version, "versions": [], "sound": True})["versions"].append(version)

@@ -52,7 +52,7 @@ def unpacked(module: Any, path: str) -> Iterator[str]:
 
 
 def remove_leftovers() -> None:
-    """What was unpacked when the host went down."""
+    """Remove what an interrupted run left unpacked."""
     for folder in glob(f"{PARENT}/{PREFIX}*"):
         shutil.rmtree(folder, ignore_errors=True)
 

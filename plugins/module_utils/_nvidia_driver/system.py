@@ -1,10 +1,11 @@
-"""What surrounds the driver on a host: its files, daemons and boot images."""
+"""The driver's configuration files, daemons and initramfs images."""
 
 import os
 import re
 from typing import Any, Iterable, Iterator, Mapping
 
 from .._core import files
+from .._core.commands import execute
 from .._core.files import MARK, Step
 from .._core.systemd import at_boot, unit_path
 from .._gpu.kernels import read
@@ -44,7 +45,7 @@ def daemons(module: Any) -> "dict[str, dict[str, Any]]":
     units = {name: f"{name}.service" for name in programs if programs[name]}
     enabled = at_boot(module, list(units.values())) if units else {}
     for name, unit in units.items():
-        output = module.run_command(["systemctl", "show", "--property=ActiveState", name])[1]
+        output = execute(["systemctl", "show", "--property=ActiveState", name]).stdout
         state = dict(re.findall(r"^(\w+)=(.*)$", output, re.M))
         if state:  # An image may be built where systemd does not run.
             active = state["ActiveState"] == "active"

@@ -6,8 +6,9 @@ import re
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import Any, Mapping, NamedTuple
+from typing import Mapping, NamedTuple
 
+from .._core.commands import execute
 from .._core.report import Problem, Refusal
 from .host import CHECKSUMS, read_json
 from .scheduler import RELEASE
@@ -46,7 +47,7 @@ def inspect(path: str) -> Contents:
 
 
 def extract(path: str, contents: Contents, folder: Path) -> Path:
-    """Unpack the class path alone, and give its folder."""
+    """Unpack the class path alone, and return its folder."""
     try:
         with zipfile.ZipFile(path) as archive:
             archive.extractall(str(folder), [name for name in archive.namelist() if name.startswith(contents.root)])
@@ -71,16 +72,14 @@ def _depth(text: str) -> "int | None":
     return next((parts.index("edu") for parts in reversed(folders) if "edu" in parts), len(folders[-1]))
 
 
-def apply_patch(module: Any, library: Path, patch: Mapping[str, str]) -> None:
+def apply_patch(library: Path, patch: Mapping[str, str]) -> None:
     """`patch` has a `name`, and a `text` in which each character stands for one byte."""
     depth = _depth(patch["text"])
     if depth is None:
         cause = "The patch {name} is not a unified diff.".format(**patch)
         raise Refusal(Problem("patch_failed", cause, "Make it with `diff -u` or `git diff`."))
     command = ["patch", f"--strip={depth}", "--batch", "--forward", "--no-backup-if-mismatch", "--reject-file=-"]
-    status, output, error = module.run_command(
-        command, cwd=str(library), data=patch["text"].encode("latin-1"), binary_data=True
-    )
+    status, output, error = execute(command, cwd=str(library), data=patch["text"].encode("latin-1"))
     if status:
         cause = "The patch {} does not apply to this release:\n{}\n".format(patch["name"], (output + error).strip())
         raise Refusal(Problem("patch_failed", cause, "Make it again, or take it out of pj2_patches."))

@@ -49,7 +49,7 @@ def _pack(library: Path, jar: Path) -> None:
 
 
 def _compile(module: Any, asked: Mapping[str, Any], library: Path, tree: Path) -> "dict[str, Any]":
-    """Fill `tree`, and say which tools did it."""
+    """Compile into `tree`, and return the tools that were used."""
     java_home, cuda_home, gpu = asked["java_home"], asked["cuda_home"], asked["gpu"]
     tools = {"jdk": java_home, "gpu": gpu and {**gpu, "cuda": compilers.toolkit_version(module, cuda_home)}}
     if gpu and not tools["gpu"]["cuda"]:
@@ -58,16 +58,16 @@ def _compile(module: Any, asked: Mapping[str, Any], library: Path, tree: Path) -
     for stale in [path for path in library.rglob("*") if path.suffix in COMPILED]:
         stale.unlink()
     for patch in asked["patches"]:
-        archive.apply_patch(module, library, patch)
-    compilers.java(module, library, java_home)
+        archive.apply_patch(library, patch)
+    compilers.java(library, java_home)
     if gpu:
-        compilers.bridge(module, library, java_home, cuda_home, tree / "native")
-        compilers.kernels(module, library, cuda_home, gpu["capability"], tree / "kernels")
+        compilers.bridge(library, java_home, cuda_home, tree / "native")
+        compilers.kernels(library, cuda_home, gpu["capability"], tree / "kernels")
     return tools
 
 
 def build(module: Any, asked: Mapping[str, Any]) -> str:
-    """Make a build beside the others, and give its folder. Nothing that is in use changes unless it is damaged."""
+    """Make a build beside the others, and return its folder. Nothing that is in use changes unless it is damaged."""
     contents, folder = archive.inspect(asked["archive"]), Path(asked["folder"])
     if asked["patches"] and not contents.source:
         cause = "pj2_patches is set, but the PJ2 archive holds only classes."
@@ -87,7 +87,7 @@ def build(module: Any, asked: Mapping[str, Any]) -> str:
         (tree / RECORD).write_text(json.dumps({**record, "files": _checksums(tree)}, indent=1, sort_keys=True))
         home = folder / f"{contents.version}-{key}"
         if home.exists():
-            fill_in(str(tree), str(home))  # What others have added.
+            fill_in(str(tree), str(home))  # Keeps files that others have added.
             os.rename(str(home), str(staging / "damaged"))
         os.rename(str(tree), str(home))
         return str(home)

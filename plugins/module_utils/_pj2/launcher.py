@@ -11,12 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._core.drain import RETURN_SECONDS, UnitControl, eventually
 from .._core.files import MARK
 from .._core.processes import of_unit
 from .._core.report import Problem, Refusal
-from .._core.scheduler import Node
-from .._core.systemd import runs_other_files, unit_path
+from .._core.systemd import Systemd, runs_other_files, unit_path
+from .._core.waiting import wait_until
 from . import host
 from . import scheduler as pj2
 from .host import LAUNCHER_UNIT, NODE_FILE
@@ -36,12 +35,11 @@ class Identity(NamedTuple):
         return f"# {MARK}\nPJ2_NAME={self.name}\nPJ2_CORES={self.cores}\nPJ2_GPUS={self.gpus}\n"
 
 
-class Launcher(UnitControl):
+class Launcher:
     scheduler = "pj2"
 
     def __init__(self, module: Any, url: str) -> None:
-        super().__init__(module, LAUNCHER_UNIT)
-        self._url = url
+        self._systemd, self._url = Systemd(module), url
 
     @property
     def installed(self) -> bool:
@@ -63,12 +61,12 @@ class Launcher(UnitControl):
             return None
 
     def listed(self, name: str) -> "Identity | None":
-        """The node of that name that the Tracker takes for alive."""
+        """The node of that name, if the Tracker lists it as alive."""
         node = pj2.read(self._url).node(name)
         return Identity(node.name, node.cores, node.gpus) if node and node.state == "ready" else None
 
     def outdated(self, wanted: Identity) -> bool:
-        """Whether it started on another unit than the installed one, or as another node."""
+        """Whether it runs with an outdated unit file, or with another identity than `wanted`."""
         unit = {"name": LAUNCHER_UNIT, "watches": [], "drop_in": False}
         return self.running() != wanted or runs_other_files(unit, {})
 
@@ -84,28 +82,10 @@ class Launcher(UnitControl):
     def start(self, wanted: Identity, seconds: float) -> None:
         """Start it, and wait until the Tracker lists it as `wanted`."""
         self._systemd.run("enable", "--now", LAUNCHER_UNIT)
-        if not eventually(lambda: self.listed(wanted.name) == wanted, seconds):
+        if not wait_until(lambda: self.listed(wanted.name) == wanted, seconds):
             cause = f"{seconds} s after the start of {wanted}, the Tracker lists {self.listed(wanted.name) or 'none'}."
             remedy = f"See `journalctl -u {LAUNCHER_UNIT}`, and check that this host can reach the Tracker's job port."
             raise Refusal(Problem("node_missing", cause, remedy))
-
-    def node(self) -> Node:
-        """From the host alone, since the Tracker forgets a node as its Launcher stops."""
-        serving = self.state()["ActiveState"] in ("active", "activating")
-        return Node("", "ready" if serving else "draining", 0, len(self.tasks()))
-
-    def require_scheduler(self) -> None:
-        pj2.read(self._url)
-
-    def is_needed(self) -> bool:
-        """The Tracker fails a waiting job as soon as no node could run it."""
-        summary, ours = pj2.read(self._url), self.running()
-        node = summary.node(ours.name) if ours else None
-        if node is None or node.state != "ready":
-            return False
-        others = [other for other in summary.nodes if other.state == "ready" and other is not node]
-        has_equal = any(other.cores >= node.cores and other.gpus >= node.gpus for other in others)
-        return bool(node.pending) or (summary.has_queue and not has_equal)
 
     def close(self) -> None:
         self._systemd.run("disable", "--now", LAUNCHER_UNIT)
@@ -114,9 +94,3 @@ class Launcher(UnitControl):
         for pid in self.tasks():
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-
-    def reopen(self) -> None:
-        wanted = self.configured()
-        if wanted is None:
-            raise Refusal(Problem("pj2_missing", f"{NODE_FILE} is missing.", "Run the role pj2_launcher first."))
-        self.start(wanted, RETURN_SECONDS)

@@ -5,15 +5,15 @@ import re
 from typing import Any, Mapping
 
 from .._core import files
-from .._core.drain import eventually
 from .._core.drain_marks import mark_of
 from .._core.report import Change, Pending, Problem, Refusal, result
 from .._core.service import ROOT_FILE
+from .._core.waiting import wait_until
 from . import scheduler as pj2
 from .host import CLUSTER_FILE, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, read_json
 from .launcher import Identity, Launcher
 
-FORGET_SECONDS = 50  # The Tracker takes a killed Launcher for alive until its heartbeat is 45 s late.
+FORGET_SECONDS = 50  # The Tracker lists a killed Launcher as alive until its heartbeat is 45 s late.
 
 
 def check_identity(wanted: Identity, usable_gpus: int) -> None:
@@ -48,7 +48,7 @@ class Registration:
         return Refusal(Problem("name_taken", cause, remedy))
 
     def _check_name(self) -> None:
-        """The Tracker gives a name to whoever asked last, without a word to the host that had it."""
+        """The Tracker gives a name to the last Launcher that registers it, and does not notify the previous one."""
         if self._listed and (self._our_name != self._wanted.name or self._running not in (None, self._listed)):
             raise self._taken()
 
@@ -64,7 +64,7 @@ class Registration:
         seconds, policy = self._asked["wait"], self._asked["when_busy"]
         if self._check_mode:
             return policy != "defer" or not self._busy(restarting)
-        if eventually(lambda: not self._busy(restarting), seconds):
+        if wait_until(lambda: not self._busy(restarting), seconds):
             return True
         if policy == "fail":
             cause = f"{self._our_name} still had tasks after {seconds} s, so it was left as it was."
@@ -88,9 +88,9 @@ class Registration:
         return f"{node.name} stale" if node else None
 
     def _register(self) -> None:
-        """Only a row that appears after the old one has gone is known to be this start's."""
+        """Restart the Launcher. Its old entry must leave the Tracker first, or it would be mistaken for the new one."""
         self._launcher.halt()
-        if not eventually(lambda: not self._launcher.listed(self._wanted.name), FORGET_SECONDS):
+        if not wait_until(lambda: not self._launcher.listed(self._wanted.name), FORGET_SECONDS):
             self._launcher.close()
             raise self._taken()
         self._launcher.start(self._wanted, self._asked["timeout"])
@@ -124,8 +124,8 @@ class Registration:
     def _leave(self) -> None:
         self._launcher.close()
         # A task that the Tracker placed at the last moment, or one of an earlier Launcher, runs to its end.
-        eventually(lambda: not self._launcher.tasks(), self._asked["wait"])
-        if not eventually(lambda: not self._launcher.listed(self._wanted.name), FORGET_SECONDS):
+        wait_until(lambda: not self._launcher.tasks(), self._asked["wait"])
+        if not wait_until(lambda: not self._launcher.listed(self._wanted.name), FORGET_SECONDS):
             raise self._taken()
 
     def absent(self) -> "dict[str, Any]":

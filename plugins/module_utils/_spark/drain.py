@@ -8,6 +8,7 @@ from typing import Any
 from ansible.module_utils.urls import open_url
 
 from .._core import drain_marks as marks
+from .._core.commands import execute
 from .._core.drain import UnitControl
 from .._core.report import Problem, Refusal
 from .._core.scheduler import Node
@@ -39,7 +40,7 @@ class Worker(UnitControl):
         spark.fetch(self._asked["url"])
 
     def _cores_used(self) -> "int | None":
-        """From the worker itself, since the master stops counting for one that it has decommissioned."""
+        """Read from the worker itself, since the master stops counting for one that it has decommissioned."""
         if self._systemd.states([UNIT])[UNIT]["ActiveState"] != "active":
             return None
         try:
@@ -59,7 +60,7 @@ class Worker(UnitControl):
         return Node(address, "ready" if states.get(address) == "ready" else "draining", 0, used)
 
     def close(self) -> None:
-        self._module.run_command(["systemctl", "stop", RETURN_UNIT])
+        execute(["systemctl", "stop", RETURN_UNIT])
         self._systemd.run("disable", UNIT)
         node = self.node()
         if node and node.state == "ready":

@@ -5,10 +5,9 @@ import pwd
 import subprocess
 from typing import Sequence
 
+from .._core.commands import NOT_FOUND, execute
 from .._core.report import Problem, Refusal
-from .._core.users import become
 
-NOT_FOUND = 127
 SECONDS = 120
 
 
@@ -18,7 +17,7 @@ def login_user() -> str:
 
 
 def run_as(user: str, command: Sequence[str]) -> "tuple[int, str]":
-    """The exit status, and the output if that is 0, else the errors and the output."""
+    """The exit status and stdout. After a failure, stderr comes before stdout."""
     try:
         account = pwd.getpwnam(user)
     except KeyError:
@@ -26,21 +25,12 @@ def run_as(user: str, command: Sequence[str]) -> "tuple[int, str]":
 
     variables = dict(os.environ, HOME=account.pw_dir, USER=user, LOGNAME=user)
     try:
-        done = subprocess.run(
-            command,
-            cwd="/",
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            preexec_fn=lambda: become(account),
-            timeout=SECONDS,
-        )
+        status, stdout, stderr = execute(command, cwd="/", env=variables, user=account, seconds=SECONDS)
     except FileNotFoundError:
         return NOT_FOUND, f"{command[0]} is not installed."
     except (OSError, subprocess.SubprocessError) as error:
         return 1, f"{command[0]} could not be run as {user}: {error}"
-    return done.returncode, (done.stderr + done.stdout if done.returncode else done.stdout).decode(errors="replace")
+    return status, stderr + stdout if status else stdout
 
 
 def require_ticket(user: str) -> None:

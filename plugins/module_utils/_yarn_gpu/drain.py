@@ -7,13 +7,13 @@ Once they have ended, the NodeManager is stopped by whatever runs it: systemd or
 import json
 import os
 import shutil
-import time
 from typing import Any, Mapping, Sequence
 
 from .._core.drain import Control, UnitControl
 from .._core.files import MARK
 from .._core.report import Problem, Refusal
 from .._core.scheduler import Node
+from .._core.waiting import wait_until
 from . import scheduler as yarn
 from .account import run_as
 from .cgroup import remove
@@ -65,9 +65,7 @@ class NodeManager(Control):
 
     def _await_closed(self) -> None:
         """The ResourceManager resizes a node a moment after it says so, and may place a container until then."""
-        deadline = time.monotonic() + yarn.SECONDS
-        while getattr(self.node(), "state", None) == "ready" and time.monotonic() < deadline:
-            time.sleep(0.2)
+        wait_until(lambda: getattr(self.node(), "state", None) != "ready", yarn.SECONDS, 0.2)
 
     def reopen(self) -> None:
         saved, entry = contents(CLOSED), self._entry()

@@ -51,7 +51,7 @@ def addresses(site: Site) -> "list[str]":
 class ResourceManagers(NamedTuple):
     urls: Sequence[str]
     user: str
-    """Whose Kerberos ticket to show, or whose name to give where there is no Kerberos."""
+    """The user whose Kerberos ticket is used or, without Kerberos, whose name is sent as `user.name`."""
     ca_path: "str | None" = None
 
     def _negotiate(self, url: str) -> str:

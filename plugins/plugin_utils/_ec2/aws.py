@@ -1,9 +1,8 @@
-"""One cluster's view of an AWS account: clients, errors in plain words, and patience."""
+"""One cluster's view of an AWS account: clients, readable errors, and polling."""
 
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -15,12 +14,13 @@ from botocore.exceptions import ClientError as ClientError
 from botocore.parsers import ResponseParserError
 
 from ...module_utils._core.report import Problem, Refusal
+from ...module_utils._core.waiting import attempts
 from .cluster import CLUSTER, LIVE, Instance, Resource, Tags, cluster_name, filters, tags_of
 
 T = TypeVar("T")
 
 ATTEMPTS = 8
-"""Of each call that is throttled or meets a passing fault. botocore backs off between them."""
+"""How often botocore tries a call that is throttled or meets a transient error, with back-off."""
 LONGEST_PAUSE = 5.0
 NO_CAPACITY = frozenset(
     {
@@ -105,7 +105,7 @@ def _fail_at_once(response: tuple[Any, Resource] | None, operation: Any, **_: An
 
 
 class Account:
-    """Credentials, profiles, proxies and endpoints are boto3's business, and so the same as in the AWS CLI."""
+    """boto3 resolves credentials, profiles, proxies and endpoints, so they are the same as in the AWS CLI."""
 
     def __init__(self, cluster: object, region: str | None, profile: str | None, timeout: float = 600) -> None:
         self.cluster = cluster_name(cluster)
@@ -135,14 +135,14 @@ class Account:
 
     @property
     def resource_name(self) -> str:
-        """Of the key pair and the security group."""
+        """The name of the key pair and the security group."""
         return f"gpufleet-{self.cluster}"
 
     def owns(self, resource: Resource) -> bool:
         return tags_of(resource).get(CLUSTER) == self.cluster
 
     def claim(self, what: str, resource: Resource) -> None:
-        """Refuse to use something that only has the name that ours would have."""
+        """Refuse a resource that has the expected name but lacks the cluster's tag."""
         if not self.owns(resource):
             cause = f"The {what} exists, but lacks the tag {CLUSTER}={self.cluster}."
             raise Refusal(Problem("ec2_name_taken", cause, "Choose another name for the cluster."))
@@ -160,29 +160,27 @@ class Account:
         found = self.tagged("describe_instances", "Reservations[].Instances[]", {"instance-state-name": states})
         return sorted(map(Instance, found), key=lambda instance: instance.birth)
 
-    def rounds(self, what: str, seconds: float | None = None) -> Iterator[None]:
-        """For a loop that waits until `what`: it pauses between rounds, and refuses when the time is up."""
-        seconds = self.timeout if seconds is None else seconds
-        deadline, pause = time.monotonic() + seconds, 0.25
-        while True:
+    def _attempts(self, seconds: float) -> Iterator[None]:
+        for _ in attempts(seconds, 0.25, LONGEST_PAUSE):
             self.heartbeat()
             yield
-            if time.monotonic() > deadline:
-                cause = f"Gave up after {seconds:g} s of waiting until {what}."
-                raise Refusal(Problem("ec2_timeout", cause, "Run again: it goes on from here."))
-            time.sleep(pause)
-            pause = min(pause * 2, LONGEST_PAUSE)
+
+    def rounds(self, what: str) -> Iterator[None]:
+        """For a loop that polls until `what`. It pauses between rounds, and raises `Refusal` at the timeout."""
+        yield from self._attempts(self.timeout)
+        cause = f"Gave up after {self.timeout:g} s of waiting until {what}."
+        raise Refusal(Problem("ec2_timeout", cause, "Run again: it goes on from here."))
 
     def eventually(self, call: Callable[[], T], is_early: Callable[[ClientError], bool], seconds: float = 90) -> T:
-        """Repeat a call while it fails only because AWS has not caught up with an earlier one."""
-        deadline, rounds = time.monotonic() + min(seconds, self.timeout), self.rounds("AWS catches up")
-        while True:
-            next(rounds)
+        """Retry a call while it fails only because of AWS's eventual consistency."""
+        for _ in self._attempts(min(seconds, self.timeout)):
             try:
                 return call()
             except ClientError as error:
-                if not is_early(error) or time.monotonic() > deadline:
+                if not is_early(error):
                     raise
+                last = error
+        raise last
 
 
 def not_yet_known(error: ClientError) -> bool:

@@ -11,7 +11,7 @@ from .run import Run
 
 
 def _present(run: Run) -> list[Instance]:
-    """None is a failure: whoever stops a cluster in the wrong region must not believe that it has stopped."""
+    """Refuses if there are no instances, so that a `stop` in the wrong region does not look like a success."""
     if instances := run.account.instances():
         return instances
     raise Refusal(why_empty(run.account, instances))

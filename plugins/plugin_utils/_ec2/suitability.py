@@ -1,4 +1,4 @@
-"""Asks of machines that do not exist yet what `site.yml` will ask of them, by making up their surveys."""
+"""Runs the checks of `site.yml` before instances are launched, on surveys made up from their types."""
 
 from __future__ import annotations
 

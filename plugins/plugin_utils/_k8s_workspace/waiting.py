@@ -1,22 +1,24 @@
-"""Waits for pods to run, and gives up early on one whose obstacle lasts."""
+"""Waits for pods to run, and gives up early on one that stays blocked."""
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterable
 
 from ...module_utils._core.report import Problem
+from ...module_utils._core.waiting import attempts
 from . import diagnosis
 from .api import Api
 from .users import User
 
 
 def wait_for(api: Api, users: Iterable[User], seconds: int, grace: int) -> dict[str, Problem]:
-    """Gives the reason for each user whose pod does not run."""
+    """The problem of each user whose pod is not running after `seconds`, or has been blocked for `grace`."""
     waiting, began = list(users), time.monotonic()
     failed: dict[str, Problem] = {}
     blocked_since: dict[str, float] = {}
-    while waiting:
+    for _ in attempts(math.inf, 0.1, longest=5, growth=1.1) if waiting else ():
         pods = api.objects("Pod")
         waiting = [user for user in waiting if user.pod not in pods or pods[user.pod]["status"]["phase"] != "Running"]
         if not waiting:
@@ -39,5 +41,6 @@ def wait_for(api: Api, users: Iterable[User], seconds: int, grace: int) -> dict[
             elif now - began >= seconds:
                 failed[user.name] = obstacle or diagnosis.lateness(pod, events, seconds)
         waiting = [user for user in waiting if user.name not in failed]
-        time.sleep(min(5.0, (now - began) / 10) if waiting else 0)
+        if not waiting:
+            break
     return failed

@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -20,10 +19,6 @@ class Commands:
 
     def get_bin_path(self, name):
         return shutil.which(name, path="/usr/sbin:/sbin:/usr/bin")
-
-    def run_command(self, argv):
-        done = subprocess.run(argv, capture_output=True, text=True)
-        return done.returncode, done.stdout, done.stderr
 
 
 @pytest.fixture(scope="module", autouse=True)

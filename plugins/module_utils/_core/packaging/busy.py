@@ -1,13 +1,13 @@
-"""Waits for another package manager. dnf and yum would wait for ever, and dpkg not at all."""
+"""Waits for the package manager's locks, with a timeout. dnf and yum would wait forever, and dpkg not at all."""
 
 import fcntl
 import struct
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Iterator, Sequence
 
 from ..report import Problem, Refusal
+from ..waiting import attempts
 
 RECORD_LOCKS = (
     *("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock"),
@@ -21,7 +21,7 @@ _FLOCK = struct.Struct("hhqqi4x")  # type, whence, start, length, pid
 
 
 def _program(pid: int) -> str:
-    """Not its arguments, which may hold a password."""
+    """A process's name and PID. Its arguments are left out, since they may hold a password."""
     return "{} (process {})".format(Path(f"/proc/{pid}/comm").read_text(errors="replace").strip(), pid)
 
 
@@ -41,9 +41,9 @@ def _holders(record_locks: Sequence[str], pid_files: Sequence[str]) -> Iterator[
 def wait_until_free(
     seconds: float, record_locks: Sequence[str] = RECORD_LOCKS, pid_files: Sequence[str] = PID_FILES
 ) -> None:
-    deadline = time.monotonic() + seconds
-    for holder in iter(lambda: next(_holders(record_locks, pid_files), None), None):
-        if time.monotonic() >= deadline:
-            remedy = "Run again when it has ended, or raise gpufleet_package_lock_seconds."
-            raise Refusal(Problem("package_locked", f"{holder}, and did not let go within {seconds} s.", remedy))
-        time.sleep(0.2)
+    for _ in attempts(seconds, 0.2):
+        holder = next(_holders(record_locks, pid_files), None)
+        if holder is None:
+            return
+    remedy = "Run again when it has ended, or raise gpufleet_package_lock_seconds."
+    raise Refusal(Problem("package_locked", f"{holder}, and did not let go within {seconds} s.", remedy))

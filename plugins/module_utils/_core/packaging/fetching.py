@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Sequence
 
-from ..commands import PLAIN, ending
+from ..commands import PLAIN, ending, execute
 
 STALL_SECONDS = 120  # Longer than apt waits for one request, so that a slow proxy gets a second chance.
 
@@ -20,7 +20,7 @@ def _folders(argv: Sequence[str]) -> "list[Path]":
     """Where the command keeps indexes and archives."""
     options = [argument for argument in argv if argument.startswith("-oDir::")]
     query = ["apt-config", *options, "shell", "A", "Dir::State::Lists/d", "B", "Dir::Cache::Archives/d"]
-    return [Path(line.partition("=")[2]) for line in shlex.split(subprocess.check_output(query).decode())]
+    return [Path(line.partition("=")[2]) for line in shlex.split(execute(query).stdout)]
 
 
 def _arrived(folders: Sequence[Path]) -> "set[tuple[Path, int]]":
@@ -34,7 +34,7 @@ def _arrived(folders: Sequence[Path]) -> "set[tuple[Path, int]]":
 
 
 def _ends(apt: "subprocess.Popen[bytes]", folders: Sequence[Path], seconds: float) -> bool:
-    """False once nothing has arrived for `seconds`."""
+    """Wait for apt to exit. False once nothing has been downloaded for `seconds`."""
     before, deadline = _arrived(folders), time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):
@@ -64,5 +64,5 @@ def fetch(argv: Sequence[str], seconds: float = STALL_SECONDS) -> "tuple[int, st
 
 
 def refresh(argv: Sequence[str]) -> str:
-    """Run an `apt-get update`, and give its complaints. One broken source fails it, though others may be enough."""
+    """Run an `apt-get update`, and return its errors. One broken source fails it, though others may be enough."""
     return ending("\n".join(re.findall(r"^(?:E: |W: (?:Failed|GPG)).*", fetch(argv)[1], re.M)))
