@@ -1,5 +1,6 @@
 ---
-# No host fails in a turn: its problems wait for the playbook's end, and the action `upgrade` stops the rollout.
+# A failure during a host's upgrade is recorded, and fails the host at the playbook's end.
+# Until then the step `gate` keeps later batches from starting.
 - name: Plan the upgrade
   hosts: "{{ lookup('gpufleet.cluster.hosts', 'all', include_keepalive_host=true) }}"
   gather_facts: false
@@ -17,11 +18,11 @@
             step: read
           register: __upgrade
 
-        - name: Ask which drivers are on offer
+        - name: List the available drivers
           gpufleet.cluster.nvidia_survey:
           when: __upgrade.has_driver
 
-        - name: Find what is to move
+        - name: Find which parts need an upgrade
           gpufleet.cluster.upgrade:
             step: plan
           register: __upgrade
@@ -42,24 +43,24 @@
         canary: true
       register: __upgrade_gate
 
-    - name: End the search for a canary
+    - name: End the play once a canary has passed or failed
       ansible.builtin.meta: end_play
       when: not __upgrade_gate.open
 
-    - name: Get ready
+    - name: Prepare the node
       ansible.builtin.import_tasks: tasks/upgrade_prepare.yml
 
-    - name: Take a turn
+    - name: Upgrade the node
       ansible.builtin.include_tasks: tasks/upgrade_host.yml
       when: __upgrade_ready
 
-- name: Get the other nodes ready
+- name: Prepare the other nodes
   hosts: "{{ lookup('gpufleet.cluster.rollout', 'hosts') }}"
   gather_facts: false
   become: true
   vars_files: *wiring
   tasks:
-    - name: Get ready
+    - name: Prepare the node
       ansible.builtin.import_tasks: tasks/upgrade_prepare.yml
 
 - name: Upgrade the other nodes in batches
@@ -69,7 +70,7 @@
   become: true
   vars_files: *wiring
   tasks:
-    - name: See whether every earlier node has returned
+    - name: Check that no earlier node failed or is still drained
       gpufleet.cluster.upgrade:
         step: gate
       register: __upgrade_gate
@@ -78,17 +79,17 @@
       ansible.builtin.meta: end_play
       when: not __upgrade_gate.open
 
-    - name: Take a turn
+    - name: Upgrade the node
       ansible.builtin.import_tasks: tasks/upgrade_host.yml
 
-- name: Sum the upgrade up
+- name: Report on the upgrade
   hosts: "{{ lookup('gpufleet.cluster.hosts', 'all') }}"
   gather_facts: false
   vars_files: *wiring
   tasks:
-    - name: Sum the host's upgrade up
+    - name: Report on the host
       block:
-        - name: Say where the host stands
+        - name: Report the host's versions and warnings
           gpufleet.cluster.upgrade:
             step: report
       always:

@@ -1,4 +1,4 @@
-"""Whose turn it is in a rolling upgrade."""
+"""The order and the batch sizes of a rolling upgrade."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any], **options: Any) -> list[Any]:
         rollout = Rollout(run_folder())
         if terms == ["sizes"]:
-            return rollout.sizes()
-        hosts = [] if rollout.obstacles() else rollout.waiting()
-        return ["".join(f"{host}," for host in hosts) or "!all"]  # With a comma, a colon is part of a name.
+            return rollout.batch_sizes()
+        hosts = [] if rollout.blockers() else rollout.waiting()
+        # In a pattern without a comma, Ansible would split a host's name at its colons.
+        return ["".join(f"{host}," for host in hosts) or "!all"]

@@ -1,5 +1,5 @@
 ---
-# A rollout may outlast a lease, on the node and on all those that wait for it.
+# Locks expire, and a rollout may last longer than they do. So renew this node's lock and those of the waiting nodes.
 - name: Renew the lock
   gpufleet.cluster.lock: &renewal
     state: held
@@ -11,18 +11,18 @@
     drains: "{{ __upgrade.schedulers | length }}"
   register: __upgrade_locks
 
-- name: Renew those locks  # noqa: ignore-errors A host that cannot be renewed fails in its own turn.
+- name: Renew those locks  # noqa: ignore-errors A host whose lock cannot be renewed fails when its own upgrade starts.
   gpufleet.cluster.lock: *renewal
   delegate_to: "{{ item }}"
   loop: "{{ __upgrade_locks.expiring }}"
   ignore_unreachable: true
   ignore_errors: true
 
-- name: Find the node's place in its schedulers
+- name: Look the node up in its schedulers
   ansible.builtin.import_tasks: upgrade_entry.yml
   vars: {__upgrade_entry: plan, __upgrade_roles: "{{ __upgrade.schedulers }}"}
 
-- name: Wait for its jobs
+- name: Drain the node and wait for its jobs
   ansible.builtin.import_tasks: upgrade_entry.yml
   vars: {__upgrade_entry: drain, __upgrade_roles: "{{ __upgrade.schedulers }}"}
 

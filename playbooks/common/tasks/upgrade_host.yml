@@ -8,7 +8,7 @@
     - name: Drain the node
       ansible.builtin.import_tasks: upgrade_drain.yml
 
-    - name: Wait for other work on the GPUs
+    - name: Wait for GPU processes that no scheduler started
       gpufleet.cluster.upgrade:
         step: change
 
@@ -23,26 +23,26 @@
       loop_control:
         loop_var: __upgrade_role
 
-    # A node that waits for a reboot stays drained, and the next run goes on from here.
+    # A node that waits for a reboot stays drained, and the next run finishes its upgrade.
     - name: Put the node back in service
       when: not __nvidia_driver.reboot | default(false)
       block:
-        - name: Validate the node and give it a job
+        - name: Validate the node and run a test job
           ansible.builtin.import_tasks: upgrade_validate.yml
 
-        - name: Return the node
+        - name: Return the node to its schedulers
           ansible.builtin.import_tasks: upgrade_entry.yml
           vars: {__upgrade_entry: resume, __upgrade_roles: "{{ __upgrade.schedulers }}"}
 
-        - name: Run the jobs that need the node in service
+        - name: Run the test jobs that need the node in service
           ansible.builtin.import_tasks: upgrade_entry.yml
           vars: {__upgrade_entry: prove_resumed, __upgrade_roles: "{{ __upgrade.to_prove_resumed }}"}
 
-        - name: Close the node's journal
+        - name: Delete the node's journal
           gpufleet.cluster.upgrade:
             step: finish
   rescue:
-    - name: Bring the node back
+    - name: Recover from the failure
       ansible.builtin.include_tasks: upgrade_rollback.yml
   always:
     - name: Unlock on failure

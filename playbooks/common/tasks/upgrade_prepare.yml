@@ -1,5 +1,5 @@
 ---
-# All that can be done, or found to be impossible, while the node still takes jobs.
+# These checks and downloads run before the drain, while the node still takes jobs.
 - name: Check and download
   block:
     - name: Check the GPUs, so that an old fault is not blamed on the new versions
@@ -10,7 +10,7 @@
         gpu_validate_driver_version: "{{ __upgrade.before.driver.version }}"
       when: __upgrade.check_first
 
-    - name: Check that the schedulers' roles can follow
+    - name: Check that the schedulers can be reconfigured
       ansible.builtin.include_role:
         name: gpufleet.cluster.{{ __upgrade_role }}
         tasks_from: reconfigure.yml
@@ -38,7 +38,7 @@
       ansible.builtin.set_fact:
         __upgrade_ready: true
   rescue:
-    - name: Leave the node as it is
+    - name: Record the failure and skip the node
       gpufleet.cluster.upgrade:
         step: give_up
         failure: "{{ ansible_failed_result }}"

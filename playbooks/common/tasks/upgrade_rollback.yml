@@ -1,17 +1,17 @@
 ---
-- name: Decide how the node gets back
+- name: Record the failure and decide how to recover
   gpufleet.cluster.upgrade:
     step: recover
     failure: "{{ ansible_failed_result }}"
   register: __upgrade_way
 
-- name: Bring the node back
+- name: Recover the node
   block:
-    - name: Drain the node, if it had returned
+    - name: Drain the node again, in case it is back in service
       ansible.builtin.import_tasks: upgrade_drain.yml
       when: __upgrade_way.drains
 
-    - name: Go back to the former versions
+    - name: Roll back to the former versions
       when: __upgrade_way.goes_back
       block:
         - name: Switch to the former CUDA
@@ -43,17 +43,17 @@
           ansible.builtin.include_tasks: upgrade_driver.yml
           when: "'driver' in __upgrade.parts"
 
-        - name: Validate the node and give it a job
+        - name: Validate the node and run a test job
           ansible.builtin.import_tasks: upgrade_validate.yml
           vars:
             __upgrade_driver_version: "{{ __upgrade.before.driver.version }}"
 
-    - name: Return the node
+    - name: Return the node to its schedulers
       ansible.builtin.import_tasks: upgrade_entry.yml
       vars: {__upgrade_entry: resume, __upgrade_roles: "{{ __upgrade.schedulers }}"}
       when: __upgrade_way.returns
 
-    - name: Close the node's journal
+    - name: Delete the node's journal
       gpufleet.cluster.upgrade:
         step: finish
       when: __upgrade_way.returns

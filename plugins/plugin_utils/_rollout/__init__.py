@@ -1,1 +1,1 @@
-"""A rolling upgrade: what moves on each host, and whose turn it is."""
+"""A rolling upgrade: what changes on each host, in which order, and what happens after a failure."""

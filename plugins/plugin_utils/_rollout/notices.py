@@ -1,4 +1,4 @@
-"""Tells of a node that is out of service because of gpufleet, so that none is drained and forgotten."""
+"""Warnings about a node that gpufleet has taken out of service, so that none stays drained unnoticed."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which installed parts of a host differ from their pins, and how to get back."""
+"""Which installed parts of a host differ from their pins, and how to roll them back."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def managed(context: Context, part: str) -> bool:
 
 
 def installed(context: Context) -> dict[str, dict[str, Any]]:
-    """For each part that this run manages and the host has: its `version`, and what else going back to it takes."""
+    """For each part that this run manages and the host has: its `version`, and what else a rollback needs."""
     found: dict[str, dict[str, Any]] = {}
     if managed(context, "driver") and (host := Host(context)).version:
         found["driver"] = {"version": host.version, "flavor": host.flavor}
@@ -38,7 +38,7 @@ def installed(context: Context) -> dict[str, dict[str, Any]]:
     return found
 
 
-def moves(context: Context) -> Iterator[Change]:
+def changes(context: Context) -> Iterator[Change]:
     """A part that is missing altogether is left to `site.yml`, since no job depends on it."""
     have = installed(context)
     if "driver" in have:
@@ -54,7 +54,7 @@ def moves(context: Context) -> Iterator[Change]:
 
 
 def former_settings(context: Context, before: Mapping[str, Any]) -> dict[str, Any]:
-    """What overrides the inventory while a host goes back to `before`."""
+    """The settings that override the inventory while a host is rolled back to `before`."""
     driver = before.get("driver", {})
     return {
         **{f"{ROLES[part]}_version": before[part]["version"] for part in before},
@@ -66,7 +66,7 @@ def former_settings(context: Context, before: Mapping[str, Any]) -> dict[str, An
 
 
 def is_one_way(context: Context, before: Mapping[str, Any]) -> bool:
-    """Whether the former driver is out of reach. Toolkits and JDKs never are, since they stay on the disk."""
+    """Whether the former driver cannot be installed again. Former toolkits and JDKs stay on the disk."""
     if Work(Host(context)).wanted.version == before["driver"]["version"]:
         return False
     former = replace(context, settings={**context.settings, **former_settings(context, before)})
