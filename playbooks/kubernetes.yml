@@ -1,5 +1,5 @@
 ---
-- name: Survey, resolve and lock
+- name: Survey, plan and lock
   ansible.builtin.import_playbook: common/prepare.yml
   vars: &targets
     __gpufleet_targets: [kubernetes]

@@ -1,5 +1,5 @@
 ---
-- name: Survey, resolve and lock
+- name: Survey, plan and lock
   ansible.builtin.import_playbook: common/prepare.yml
   vars: &targets
     __gpufleet_targets: [all]
@@ -7,6 +7,9 @@
 - name: GPUs
   ansible.builtin.import_playbook: targets/gpu/build.yml
   vars: {__gpu_pass: first}
+
+- name: Prove the GPUs
+  ansible.builtin.import_playbook: targets/gpu/prove.yml
 
 - name: Parallel Java 2
   ansible.builtin.import_playbook: targets/pj2/build.yml
@@ -29,6 +32,21 @@
 
 - name: CUDA workspaces
   ansible.builtin.import_playbook: targets/gpu/workspaces.yml
+
+- name: Prove Parallel Java 2
+  ansible.builtin.import_playbook: targets/pj2/prove.yml
+
+- name: Prove Spark
+  ansible.builtin.import_playbook: targets/spark/prove.yml
+
+- name: Prove Apache YARN
+  ansible.builtin.import_playbook: targets/yarn/prove.yml
+
+- name: Prove Cloudera
+  ansible.builtin.import_playbook: targets/cdp/prove.yml
+
+- name: Prove HTCondor
+  ansible.builtin.import_playbook: targets/htcondor/prove.yml
 
 - name: Finish
   ansible.builtin.import_playbook: common/finish.yml

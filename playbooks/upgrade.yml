@@ -1,6 +1,6 @@
 ---
 # Moves a cluster that is in use to newly pinned driver, CUDA and JDK versions: a canary first, then batches.
-- name: Survey, resolve and lock
+- name: Survey, plan and lock
   ansible.builtin.import_playbook: common/prepare.yml
   vars: &run
     __gpufleet_targets: [all]

@@ -1,14 +1,14 @@
 ---
 # What every playbook ends with.
 - name: Finish
-  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all'), include_keepalive_host=true) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all'), differing=true, include_keepalive_host=true) }}"
   gather_facts: false
   become: true
   tags: [always]
   tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: not lookup('gpufleet.cluster.hosts', __gpufleet_targets, member=true)
+      when: not __gpufleet_plan.builds | default([])
 
     - name: Do the last work under the lock
       block:

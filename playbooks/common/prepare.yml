@@ -14,7 +14,7 @@
   ansible.builtin.import_playbook: status.yml
   tags: [never, prove]
 
-- name: Survey and resolve
+- name: Survey and plan
   hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all')) }}"
   gather_facts: false
   become: true
@@ -34,11 +34,21 @@
       ignore_errors: true  # Or `run_once` would end the play for all at one host that is down.
       failed_when: false
 
-    - name: Resolve versions
-      gpufleet.cluster.preflight:
+    - name: Plan the cluster  # noqa: run-once[task] As above.
+      gpufleet.cluster.plan_cluster:
         targets: "{{ __gpufleet_targets }}"
-      register: __gpufleet_resolved
+      run_once: true
 
+    - name: Take the host's part of the plan
+      gpufleet.cluster.host_plan:
+      register: __gpufleet_plan
+
+- name: Lock the hosts that differ
+  hosts: "{{ lookup('gpufleet.cluster.hosts', __gpufleet_targets | default('all'), differing=true) }}"
+  gather_facts: false
+  become: true
+  tags: [always]
+  tasks:
     - name: Lock the hosts
       gpufleet.cluster.lock:
         state: held

@@ -9,7 +9,7 @@
   tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: not lookup('gpufleet.cluster.hosts', 'all', member=true)
+      when: __gpufleet_plan is undefined
 
     - name: Plan the host's upgrade
       block:

@@ -6,13 +6,7 @@ from typing import Any
 
 from ..module_utils._core.report import Problem, result
 from ..plugin_utils._core.action import FleetAction
-from ..plugin_utils._rollout.notices import notices
-
-
-def _unwanted(unit: str) -> Problem:
-    cause = f"None of this host's groups asks for {unit}, but it is still set to run. Another inventory may own it."
-    remedy = f"Once it has no work, remove it from service with `systemctl disable --now {unit}` on the host."
-    return Problem("daemon_unwanted", cause, remedy)
+from ..plugin_utils._core.notices import notices
 
 
 class ActionModule(FleetAction):
@@ -20,11 +14,7 @@ class ActionModule(FleetAction):
         record = self.store.load(self.host)
         for note in (note for notes in record.notes.values() for note in notes):
             self._display.display(note)
-        found = None if record.upgrading else record.survey.get("upgrade")
-        warnings = list(notices(found)) if found and not record.survey["leaving"] else []
-        if not record.survey.get("leaving"):
-            daemons = record.survey.get("daemons", {})
-            warnings += [_unwanted(unit) for unit, state in daemons.items() if state["running"] or state["at_boot"]]
+        warnings = list(notices(record.survey, record.upgrading))
         problems = [Problem(**problem) for problem in record.problems]
         remedy = "Reboot it and run again, or run with gpufleet_reboot=true."
         reasons = (reason for reasons in record.reboots.values() for reason in reasons)

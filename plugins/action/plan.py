@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
+from ..module_utils._core.masking import file_diff
 from ..module_utils._core.report import Change, Problem, Refusal, result
 from ..plugin_utils._core import layout
 from ..plugin_utils._core.action import FleetAction
@@ -50,4 +51,7 @@ class ActionModule(FleetAction):
         self.store.save(self.host, record)
 
         outcome = result(plan.changes, pending, warnings=warnings, notes=plan.notes, **plan.facts)
+        if self._task.diff:
+            edits = (item for item in plan.changes if item.what.startswith("/") and None not in item)
+            outcome["diff"] = [file_diff(item.what, str(item.before), str(item.after)) for item in edits]
         return {**plan.values, **self.announce(outcome), "act": acts}

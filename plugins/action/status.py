@@ -13,10 +13,10 @@ from ..plugin_utils._core import layout, targets
 from ..plugin_utils._core.action import FleetAction, run_folder
 from ..plugin_utils._core.crashes import problems_of
 from ..plugin_utils._core.network import choose_address
+from ..plugin_utils._core.notices import drain_notices
 from ..plugin_utils._core.status import Findings, Worker, compare
 from ..plugin_utils._core.store import PerHostStore, Record
 from ..plugin_utils._pj2_launcher.plan import node_name
-from ..plugin_utils._rollout.notices import notices
 
 
 class ActionModule(FleetAction):
@@ -77,7 +77,7 @@ class ActionModule(FleetAction):
             outcome = {"msg": str(error)}
         if "survey" in outcome:
             self.answers.save(self.host, Record(outcome["survey"]))
-            warnings = list(notices(outcome["survey"]["upgrade"]))
+            warnings = list(drain_notices(outcome["survey"]["upgrade"]))
         else:
             cause = f"This node could not be asked whether it is drained: {outcome.get('msg', '').strip()}"
             warnings = [Problem("node_unasked", cause, "Check that `ssh` reaches it.")]

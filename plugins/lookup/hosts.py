@@ -23,8 +23,11 @@ options:
         one play fails, and the other targets' hosts would be left unbuilt and locked.
     type: bool
     default: false
-  member:
-    description: Say whether the current host is one of them, in place of the pattern.
+  differing:
+    description: Only those that the cluster's plan sends to the building plays, or with V(false) only the others.
+    type: bool
+  proving:
+    description: No host if the tag C(prove) is skipped, which spares Ansible a play of skipped tasks.
     type: bool
     default: false
 """
@@ -34,18 +37,27 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 
 from ..plugin_utils._core import layout
-from ..plugin_utils._core.targets import peers_outside, used_groups
+from ..plugin_utils._core.action import run_folder
+from ..plugin_utils._core.cluster_plan import unchanged_hosts
+from ..plugin_utils._core.targets import of_host, peers_outside, used_groups
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any], **options: Any) -> list[Any]:
-        names, every, groups = self._flatten(terms), layout.targets(["all"]), variables["groups"]
+        names = [name for term in terms for name in ([term] if isinstance(term, str) else term)]
+        every, groups = layout.targets(["all"]), variables["groups"]
         targets = {name: target for name, target in every.items() if name in names or "all" in names}
         if options.get("outside"):
             return peers_outside(targets, groups, variables["ansible_play_hosts_all"])
         used = used_groups(targets, groups) or [name for name in names if name in used_groups(every, groups)]
-        if options.get("member"):
-            return [any(name in variables["group_names"] for name in used)]
+        if options.get("proving") and "prove" in variables["ansible_skip_tags"]:
+            used = []
+        if (differing := options.get("differing")) is not None:
+            owners = of_host(every, used)
+            unchanged = unchanged_hosts(run_folder(), owners[0] if len(owners) == 1 else "all")
+            if unchanged or not differing:
+                used = [host for name in used for host in groups[name] if differing != (host in unchanged)]
         if used and options.get("include_keepalive_host"):
             used += used_groups(every, groups) if variables.get("ansible_limit") else ["localhost"]
-        return [",".join(dict.fromkeys(used)) or "!all"]
+        # With a comma, a colon is part of a name.
+        return ["".join(f"{name}," for name in dict.fromkeys(used)) or "!all"]

@@ -58,7 +58,7 @@ def main() -> None:
     module = AnsibleModule(
         argument_spec={
             "state": {"required": True, "choices": ["held", "released"]},
-            "path": {"type": "path", "default": "/var/lib/gpufleet/lock"},
+            "path": {"type": "path", "default": lease.PATH},
             "holder": {"type": "dict", "required": True},
             "seconds": {"type": "int", "required": True},
             "replacing": {"type": "dict"},

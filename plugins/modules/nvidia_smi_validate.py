@@ -70,7 +70,7 @@ def validate(module: Any) -> "tuple[dict[str, Any], dict[str, Any]]":
     """Return the outcome, and nvidia-smi's reading."""
     executable, root, timeout = (module.params[name] for name in ("executable", "host_root", "timeout"))
     wanted = validation.request(module.params)
-    state = gpus.collect(module, executable, root or "/", timeout)
+    state = gpus.read_state(module, executable, root or "/", timeout)
     problems, warnings, pending, rows = validation.judge(state, xids.since_boot(root or "/"), wanted)
     if module.params["probe"] and not problems:
         rows, problems = probe.probe(state["smi"], executable, timeout)

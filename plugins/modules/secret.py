@@ -31,7 +31,7 @@ from pathlib import Path
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._core.report import reporting
-from ..module_utils._core.secret_files import FOLDER, keep
+from ..module_utils._core.secret_files import FOLDER, keep, stored
 
 
 def main() -> None:
@@ -39,12 +39,12 @@ def main() -> None:
         argument_spec={"name": {"required": True}, "given": {"no_log": True}}, supports_check_mode=True
     )
     path, given = Path(FOLDER, module.params["name"]), module.params["given"]
-    stored = path.read_text(encoding="utf-8").rstrip("\r\n") if path.exists() else None
-    value = given or stored or secrets.token_hex(32)
+    before = stored(module.params["name"])
+    value = given or before or secrets.token_hex(32)
     with reporting(module):
-        if value != stored and not module.check_mode:
+        if value != before and not module.check_mode:
             keep(path, value.encode())
-    module.exit_json(changed=value != stored, value=None if given else value)
+    module.exit_json(changed=value != before, value=None if given else value)
 
 
 if __name__ == "__main__":

@@ -23,10 +23,13 @@ options:
   collect:
     description: Collector names, each with its arguments.
     type: dict
+  key:
+    description: This run's key for the fingerprints of files and secrets.
+    type: str
 """
 
 from importlib import import_module
-from types import ModuleType
+from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -36,10 +39,21 @@ from ..module_utils._core.report import reporting
 def _ship() -> None:
     """Never called. Ansible sends a node the files that it sees imported; only those asked for are loaded."""
     from ..module_utils._cdp_gpu import collect as cdp_gpu  # noqa: F401
-    from ..module_utils._core.collectors import accounts, commands, daemons, firewall, folders, os, upgrade  # noqa: F401
+    from ..module_utils._core.collectors import (  # noqa: F401
+        accounts,
+        commands,
+        daemons,
+        firewall,
+        folders,
+        lease,
+        managed,
+        os,
+        upgrade,
+    )
     from ..module_utils._cuda import collect as cuda  # noqa: F401
     from ..module_utils._cuda_workspace import collect as cuda_workspace  # noqa: F401
     from ..module_utils._gpu import collect as gpus  # noqa: F401
+    from ..module_utils._gpu_validate import collect as gpu_validate  # noqa: F401
     from ..module_utils._htcondor import collect as htcondor  # noqa: F401
     from ..module_utils._jdk import collect as jdk  # noqa: F401
     from ..module_utils._nvidia_driver import collect as nvidia_driver  # noqa: F401
@@ -51,21 +65,21 @@ def _ship() -> None:
     from ..module_utils._yarn_gpu import collect as yarn_gpu  # noqa: F401
 
 
-def _collector(name: str) -> ModuleType:
-    """A component's own `collect.py`, or one of the shared collectors."""
-    component = "gpu" if name == "gpus" else name
+def _collector(name: str) -> Any:
+    """`NAME` or `NAME.FUNCTION`, in a component's own `collect.py` or among the shared collectors."""
+    source, _, function = name.partition(".")
     try:
-        return import_module(f"..module_utils._{component}.collect", __package__)
+        found = import_module("..module_utils._{}.collect".format("gpu" if source == "gpus" else source), __package__)
     except ModuleNotFoundError:
-        return import_module(f"..module_utils._core.collectors.{name}", __package__)
+        found = import_module(f"..module_utils._core.collectors.{source}", __package__)
+    return getattr(found, function or "collect")
 
 
 def main() -> None:
-    module = AnsibleModule(argument_spec={"collect": {"type": "dict", "required": True}}, supports_check_mode=True)
+    options = {"collect": {"type": "dict", "required": True}, "key": {"no_log": True}}
+    module = AnsibleModule(argument_spec=options, supports_check_mode=True)
     with reporting(module):
-        survey = {
-            name: _collector(name).collect(module, **arguments) for name, arguments in module.params["collect"].items()
-        }
+        survey = {name: _collector(name)(module, **arguments) for name, arguments in module.params["collect"].items()}
         module.exit_json(changed=False, survey=survey)
 
 

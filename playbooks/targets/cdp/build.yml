@@ -1,34 +1,15 @@
 ---
 - name: Offer GPUs to Cloudera's YARN
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'cdp', include_keepalive_host=true) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'cdp', differing=true, include_keepalive_host=true) }}"
   gather_facts: false
   become: true
-  vars_files: [vars.yml]
-  vars:
-    rapids_master: yarn
-    rapids_gpu_hosts: "{{ groups.cdp_nodemanager | default([]) | intersect(groups.gpu | default([])) }}"
-  pre_tasks:
+  vars_files: [vars.yml, build_vars.yml]
+  tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: not lookup('gpufleet.cluster.hosts', 'cdp', member=true)
+      when: "'cdp' not in __gpufleet_plan.builds | default([])"
       tags: [always]
-  tasks:
-    - name: Set up the host
-      block:
-        - name: Configure YARN
-          ansible.builtin.import_role:
-            name: gpufleet.cluster.cdp_gpu
 
-        - name: Add RAPIDS
-          ansible.builtin.import_role:
-            name: gpufleet.cluster.rapids
-
-        - name: Run the closing job, once YARN shows the GPUs
-          ansible.builtin.include_role:
-            name: gpufleet.cluster.cdp_gpu
-            tasks_from: prove.yml
-          when: inventory_hostname == cdp_gpu_edge_host and __cdp_gpu_verified | default({}) is not skipped
-          tags: [prove]
-      always:
-        - name: Unlock on failure
-          ansible.builtin.import_tasks: ../../common/tasks/unlock_failed.yml
+    - name: Load the play's tasks
+      ansible.builtin.include_tasks: tasks/build.yml
+      tags: [always]

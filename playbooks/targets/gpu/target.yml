@@ -1,6 +1,6 @@
 ---
 groups:
-  gpu: [nvidia_driver, cuda, cuda_workspace]
+  gpu: [nvidia_driver, cuda, gpu_validate, cuda_workspace]
 only_with:
   cuda: [cuda_version, cuda_workspace_users]
   cuda_workspace: [cuda_workspace_users]

@@ -1,20 +1,17 @@
 ---
-# After the schedulers, one of which may create the users' accounts.
+# After the schedulers, one of which may create the users' accounts. A submit host then has its workspaces.
 - name: Give users CUDA workspaces
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'gpu', include_keepalive_host=true) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'gpu', differing=true, include_keepalive_host=true) }}"
   gather_facts: false
   become: true
   tasks:
-    - name: End the play for other hosts, and for a submit host that has its workspaces
+    - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: "'gpu' not in group_names or not __gpufleet_resolved.workspace_users or __cuda_workspace is defined"
+      when: >-
+        'gpu' not in __gpufleet_plan.builds | default([])
+        or 'cuda_workspace' not in __gpufleet_plan.roles.gpu or __cuda_workspace is defined
       tags: [always]
 
-    - name: Set up the host
-      block:
-        - name: Run the role cuda_workspace
-          ansible.builtin.include_role:
-            name: gpufleet.cluster.cuda_workspace
-      always:
-        - name: Unlock on failure
-          ansible.builtin.import_tasks: ../../common/tasks/unlock_failed.yml
+    - name: Load the play's tasks
+      ansible.builtin.include_tasks: tasks/workspaces.yml
+      tags: [always]

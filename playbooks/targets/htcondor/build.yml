@@ -1,32 +1,15 @@
 ---
 - name: Build the HTCondor pool
-  hosts: "{{ lookup('gpufleet.cluster.hosts', 'htcondor', include_keepalive_host=true) }}"
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'htcondor', differing=true, include_keepalive_host=true) }}"
   gather_facts: false
   become: true
-  vars_files: [vars.yml]
-  pre_tasks:
+  vars_files: [vars.yml, build_vars.yml]
+  tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: not lookup('gpufleet.cluster.hosts', 'htcondor', member=true)
+      when: "'htcondor' not in __gpufleet_plan.builds | default([])"
       tags: [always]
-  tasks:
-    - name: Set up the host
-      block:
-        - name: Run HTCondor
-          ansible.builtin.import_role:
-            name: gpufleet.cluster.htcondor
 
-        - name: Let users build for the pool's GPUs
-          ansible.builtin.include_role:
-            name: gpufleet.cluster.{{ __htcondor_tool }}
-          loop: [cuda, cuda_workspace]
-          loop_control:
-            loop_var: __htcondor_tool
-          vars:
-            cuda_gpu_hosts: "{{ htcondor_gpu_hosts }}"
-            cuda_workspace_gpu_hosts: "{{ htcondor_gpu_hosts }}"
-            cuda_workspace_users: "{{ (__htcondor.users | default([]) + __gpufleet_resolved.workspace_users) | unique }}"
-          when: inventory_hostname in htcondor_submit_hosts and htcondor_gpu_hosts | length > 0
-      always:
-        - name: Unlock on failure
-          ansible.builtin.import_tasks: ../../common/tasks/unlock_failed.yml
+    - name: Load the play's tasks
+      ansible.builtin.include_tasks: tasks/build.yml
+      tags: [always]

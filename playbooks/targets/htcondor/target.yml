@@ -3,6 +3,9 @@ groups:
   htcondor_manager: [htcondor]
   htcondor_submit: [htcondor, cuda, cuda_workspace]
   htcondor_execute: [htcondor]
+skip_without:
+  cuda: [htcondor_gpu_hosts]
+  cuda_workspace: [htcondor_gpu_hosts]
 single: [htcondor_manager]
 workers: htcondor_execute
 daemons:

@@ -1,5 +1,5 @@
 ---
-pj2_tracker_host: "{{ groups.pj2_tracker[0] }}"
+pj2_tracker_host: "{{ groups.pj2_tracker | default([]) | first | default('') }}"
 pj2_hosts: "{{ groups.pj2_launcher | default([]) }}"
 pj2_gpu: "{{ 'gpu' in group_names }}"
 pj2_install_cuda: true

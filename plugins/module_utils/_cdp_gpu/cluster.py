@@ -3,7 +3,7 @@
 from typing import Any, Iterable, Mapping, NamedTuple, Sequence
 
 from .._core.report import Problem, Refusal
-from .._yarn_gpu.scheduler import match
+from .._core.scheduler import match
 from .client import Client, each, path
 
 Entity = Mapping[str, Any]

@@ -11,12 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable, Mapping, NamedTuple
 
+from .commands import execute
+from .masking import file_change, file_diff
 from .report import Change, Problem, Refusal
 
 MARK = "Managed by gpufleet: changes made here are undone by its next run."
+SELINUX = "/sys/fs/selinux/enforce"
 SAVED_SUFFIX = ".before-gpufleet"
 OUR_FOLDER = re.compile(
-    r"(/etc|/opt|/usr/local/lib)/gpufleet(/.*)?|/var/lib/gpufleet/jdk-packages|/etc/systemd/system/[^/]+\.d"
+    r"(/etc|/opt|/usr/local/lib)/gpufleet(/.*)?|/var/lib/gpufleet/\w+-packages|/etc/systemd/system/[^/]+\.d"
 )
 
 
@@ -50,10 +53,17 @@ def _set_access(path: str, item: Mapping[str, Any]) -> None:
     os.chmod(path, int(item["mode"], 8))
 
 
+def _label(path: str) -> None:
+    """Give a new file the SELinux context that the policy has for its path. It was made under another name."""
+    restorecon = shutil.which("restorecon", path="/usr/sbin:/sbin") if os.path.exists(SELINUX) else None
+    if restorecon:
+        execute([restorecon, path])
+
+
 def _named_for_us(path: str) -> bool:
     """Nobody else has a file of this name, so whatever it holds is a damaged one of ours.
 
-    Hadoop's XML files belong beside Spark's configuration, so users put their own there.
+    Users put XML files of their own beside our configuration, where the programs look for them.
     """
     return "gpufleet" in os.path.basename(path) or (path.startswith("/etc/gpufleet/") and not path.endswith(".xml"))
 
@@ -79,6 +89,7 @@ def write(item: Mapping[str, Any], data: bytes) -> None:
     except BaseException:
         os.unlink(draft)
         raise
+    _label(item["path"])
 
 
 def directory_step(item: Mapping[str, Any]) -> "Step | None":
@@ -88,6 +99,7 @@ def directory_step(item: Mapping[str, Any]) -> "Step | None":
     def create() -> None:
         os.makedirs(item["path"], exist_ok=True)
         _set_access(item["path"], item)
+        _label(item["path"])
 
     return Step(Change(item["path"], None, "directory"), create)
 
@@ -106,9 +118,9 @@ def file_step(item: Mapping[str, Any]) -> "Step | None":
             _keep_foreign(path)
         write(item, wanted)
 
-    before = (found or b"").decode(errors="replace")
-    diff = None if secret else {"before_header": path, "after_header": path, "before": before, "after": text}
-    return Step(Change(path, None if found is None else "other content", "written"), replace, diff)
+    before = None if found is None else found.decode(errors="replace")
+    private = secret or (found is not None and not os.stat(path).st_mode & stat.S_IROTH)
+    return Step(file_change(path, before, text, private), replace, file_diff(path, before or "", text, private))
 
 
 def link_step(item: Mapping[str, Any]) -> "Step | None":
@@ -124,6 +136,7 @@ def link_step(item: Mapping[str, Any]) -> "Step | None":
         with tempfile.TemporaryDirectory(dir=os.path.dirname(path), prefix=".gpufleet-") as folder:
             os.symlink(target, os.path.join(folder, "link"))
             os.replace(os.path.join(folder, "link"), path)
+        _label(path)
 
     return Step(Change(path, found, target), switch)
 

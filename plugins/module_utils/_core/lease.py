@@ -7,6 +7,8 @@ import time
 from contextlib import contextmanager
 from typing import IO, Any, Iterator, Mapping
 
+PATH = "/var/lib/gpufleet/lock"
+
 Holder = Mapping[str, Any]
 """One run: `user`, `controller` and `pid` for people, and whatever else tells it from all other runs."""
 

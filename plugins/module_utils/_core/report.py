@@ -3,6 +3,7 @@
 The driver reads nothing else: task names and messages are for people and may change freely.
 """
 
+import copy
 import os
 from contextlib import contextmanager
 from typing import Any, Iterable, Iterator, NamedTuple
@@ -90,6 +91,13 @@ def finish(module: Any, outcome: "dict[str, Any]", **fields: Any) -> None:
         module.warn(caution)
     leave = module.fail_json if outcome.get("failed") else module.exit_json
     leave(**dict(outcome, **fields))
+
+
+def in_check_mode(module: Any, **params: Any) -> Any:
+    """A copy of `module` with which a collector can ask another module's logic what it would change."""
+    copied = copy.copy(module)
+    copied.check_mode, copied.params = True, params
+    return copied
 
 
 @contextmanager

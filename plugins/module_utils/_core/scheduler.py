@@ -1,6 +1,6 @@
 """A scheduler's nodes and jobs in one common form, and waiting for nodes to register."""
 
-from typing import Any, Callable, Iterable, Mapping, NamedTuple
+from typing import Any, Callable, Iterable, Mapping, NamedTuple, Sequence
 
 from .report import Problem, Refusal
 from .waiting import attempts
@@ -92,3 +92,17 @@ def wait_for_nodes(
         return reading
 
     return wait_for(complete, seconds, NodesLacking if head_failed else Refusal)
+
+
+def match(aliases: Sequence[str], known: Iterable[str]) -> "str | None":
+    """The name in `known` of the host that has `aliases`, of which the first is the most trusted.
+
+    If that one has no domain, it also matches the only host that has it in some domain.
+    """
+    by_name = {name.lower(): name for name in known}
+    wanted = [alias.lower().strip().rstrip(".") for alias in aliases]
+    exact = [alias for alias in wanted if alias in by_name]
+    if exact:
+        return by_name[exact[0]]
+    in_a_domain = [name for name in by_name if name.startswith(f"{wanted[0]}.") and "." not in wanted[0]]
+    return by_name[in_a_domain[0]] if len(in_a_domain) == 1 else None

@@ -9,16 +9,11 @@ from . import files, trees
 from .files import Step
 from .processes import running
 from .report import Change, Pending, Problem, Refusal, result
-from .systemd import UNITS, Systemd, drop_void_record, file_of, runs_other_files, unit_path, unit_text
+from .systemd import UNITS, Systemd, drop_void_record, file_of, is_running, runs_other_files, unit_path, unit_text
 
 ROOT_FILE = {"owner": "root", "group": "root", "mode": "0644"}
 SHARED_FOLDERS = ("/etc/gpufleet", "/opt/gpufleet", "/var/lib/gpufleet")
 """Every daemon passes through these to its own files."""
-
-
-def _running(state: Mapping[str, str]) -> bool:
-    """A daemon that systemd is about to start again after a crash does not run."""
-    return state["ActiveState"] in ("active", "reloading")
 
 
 def _remove_tree(tree: str) -> None:
@@ -49,9 +44,9 @@ class Convergence:
     def _stop_steps(self) -> Iterator[Step]:
         for name in self._wanted["absent_units"]:
             state, has_file = self._states[name], os.path.exists(unit_path(name))
-            if not has_file and not _running(state):
+            if not has_file and not is_running(state):
                 continue
-            if _running(state) and not self._wanted["restart"]:
+            if is_running(state) and not self._wanted["restart"]:
                 self._pending.append(Pending("restart", name, "it is to be removed, but may be running jobs."))
                 continue
             verb = ["disable", "--now"] if has_file else ["stop"]  # A unit outlives its deleted file.
@@ -87,7 +82,7 @@ class Convergence:
         name, state = unit["name"], self._states[unit["name"]]
         if state["UnitFileState"] != "enabled":
             yield self._systemctl(Change(f"{name} at boot", state["UnitFileState"] or None, "enabled"), "enable", name)
-        if not _running(state):
+        if not is_running(state):
             yield self._systemctl(Change(name, "stopped", "running"), "restart", name)
         elif self._is_stale(unit):
             if unit["reload"]:

@@ -54,19 +54,25 @@ def drop_void_record(unit: Mapping[str, Any]) -> None:
             Path(RECORDS, unit["name"]).unlink()
 
 
+def current_files(name: str, future: Mapping[str, bytes]) -> "list[str]":
+    """The files that are as they were when the unit started, with `future` laid over those on disk."""
+    record = Path(RECORDS, name)
+    started = {line[66:]: line[:64] for line in record.read_text().splitlines()} if record.exists() else {}
+    return [
+        path
+        for path, digest in started.items()
+        if (path in future or os.path.exists(path))
+        and digest == hashlib.sha256(future[path] if path in future else Path(path).read_bytes()).hexdigest()
+    ]
+
+
 def runs_other_files(unit: Mapping[str, Any], future: Mapping[str, bytes]) -> bool:
-    """Whether the running unit started on other files than those on disk, with `future` laid over them."""
-    record = Path(RECORDS, unit["name"])
-    if not record.exists() or record_is_void(unit):
-        return True
-    started = {line[66:]: line[:64] for line in record.read_text().splitlines()}
-    for path in watched(unit):
-        if path not in future and not os.path.exists(path):
-            return True
-        data = future[path] if path in future else Path(path).read_bytes()
-        if started.get(path) != hashlib.sha256(data).hexdigest():
-            return True
-    return False
+    return record_is_void(unit) or not set(watched(unit)) <= set(current_files(unit["name"], future))
+
+
+def is_running(state: Mapping[str, str]) -> bool:
+    """A daemon that systemd is about to start again after a crash does not run."""
+    return state["ActiveState"] in ("active", "reloading")
 
 
 def arguments_after(unit: str, word: str) -> "list[list[str]]":

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from typing import Any
 
 from .._core.report import Refusal
@@ -15,7 +16,17 @@ _NVSWITCH_IDS = ("1ac2", "1af1", "22a3")
 _SECURE_BOOT = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 
 
-def collect(module: Any, executable: "str | None" = None, root: str = "/", timeout: float = 120) -> "dict[str, Any]":
+@lru_cache(maxsize=None)
+def shared(module: Any, executable: "str | None", root: str) -> "dict[str, Any]":
+    """One reading for all of a survey's collectors."""
+    return read_state(module, executable, root)
+
+
+def collect(module: Any, executable: "str | None" = None, root: str = "/") -> "dict[str, Any]":
+    return shared(module, executable, root)
+
+
+def read_state(module: Any, executable: "str | None" = None, root: str = "/", timeout: float = 120) -> "dict[str, Any]":
     """`root` is where the host's /sys, /proc, /boot and /lib/modules are found.
 
     Exactly one of `smi` and `problem` is None.

@@ -8,9 +8,13 @@ from typing import Any, Iterable
 from urllib.parse import unquote
 
 from .._core.drain_marks import mark_of
+from .._core.masking import fingerprint
 from .._core.processes import running
+from .._core.report import Refusal, in_check_mode
 from .._cuda.toolkit import text_of
 from .._cuda_workspace.workspace import is_seeded
+from . import scheduler
+from .tokens import tokens
 
 PACKAGE = "condor"
 EXAMPLE, LAST_FILE = "example", "cmd"
@@ -50,3 +54,13 @@ def collect(module: Any, examples: Iterable[str]) -> "dict[str, Any]":
         "seeded": seeded,
         "uids": sorted({entry.pw_uid for entry in pwd.getpwall()}),
     }
+
+
+def manager(module: Any) -> "dict[str, Any]":
+    """The `machines` that it lists, and fingerprints of its `tokens`. Each is None if it is not to be had."""
+    found, incomplete = tokens(in_check_mode(module))
+    hidden = {kind: fingerprint(module.params["key"], token.strip()) + "\n" for kind, token in found.items()}
+    machines = None
+    with suppress(Refusal):
+        machines = None if incomplete else scheduler.read().nodes
+    return {"machines": machines, "tokens": None if incomplete else hidden}

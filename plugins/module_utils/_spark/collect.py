@@ -9,9 +9,13 @@ from glob import glob
 from pathlib import Path
 from typing import Any, Iterable
 
+from .._core import secret_files
 from .._core.drain_marks import mark_of
+from .._core.masking import fingerprint
+from .._core.report import Refusal
 from .._core.systemd import arguments_after, unit_path
 from .._core.trees import has_manifest
+from . import scheduler
 
 LINK = "/opt/gpufleet/spark"
 CONF = "/etc/gpufleet/spark"
@@ -85,3 +89,12 @@ def collect(module: Any, limits: "dict[str, Any] | None" = None, scratch: Iterab
         "members": _members(),
         "granted": Path(GRANTED).read_text().splitlines()[1:] if os.path.exists(GRANTED) else [],
     }
+
+
+def master(module: Any) -> "dict[str, Any]":
+    """The `workers` that it lists, or None if it does not answer, and a fingerprint of the stored `secret`."""
+    secret, workers = secret_files.stored("spark"), None
+    for page in pages("master")[:1]:
+        with suppress(Refusal):
+            workers = scheduler.parse(scheduler.fetch("http://{address}:{port}".format(**page)), {}).nodes
+    return {"workers": workers, "secret": secret and fingerprint(module.params["key"], secret)}

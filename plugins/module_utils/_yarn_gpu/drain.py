@@ -12,7 +12,7 @@ from typing import Any, Mapping, Sequence
 from .._core.drain import Control, UnitControl
 from .._core.files import MARK
 from .._core.report import Problem, Refusal
-from .._core.scheduler import Node
+from .._core.scheduler import Node, match
 from .._core.waiting import wait_until
 from . import scheduler as yarn
 from .account import run_as
@@ -35,7 +35,7 @@ class NodeManager(Control):
 
     def _entry(self) -> "Mapping[str, Any] | None":
         entries = {entry["nodeHostName"]: entry for entry in self._managers.nodes()}
-        return entries.get(yarn.match(self._aliases, entries))
+        return entries.get(match(self._aliases, entries))
 
     def node(self) -> "Node | None":
         entry = self._entry()

@@ -9,6 +9,8 @@ from .._core.report import Refusal
 from .._gpu import kernels
 from .._gpu import nvidia_smi as _nvidia_smi
 
+USUAL_NVIDIA_SMI = "/usr/bin/nvidia-smi"
+
 
 def devices_cgroup(root: str) -> "str | None":
     """Where the cgroup v1 devices controller is mounted."""

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from .._core import pages
 from .._core.report import Problem, Refusal
-from .._core.scheduler import Job, Node, Reading, wait_for_nodes
+from .._core.scheduler import Job, Node, Reading, match, wait_for_nodes
 from .account import require_ticket, run_as
 from .rules import GPU
 from .site import Site, items
@@ -128,20 +128,6 @@ def as_node(entry: Mapping[str, Any], name: str) -> Node:
     # Under the calculator that counts only memory, a container may hold no core.
     cores_used = max(used.get("vcores", 0), entry.get("numContainers", 0))
     return Node(name, state, total.get("vcores", 0), cores_used, total.get(GPU, 0), used.get(GPU, 0))
-
-
-def match(aliases: Sequence[str], known: Iterable[str]) -> "str | None":
-    """The name in `known` of the host that has `aliases`, of which the first is the most trusted.
-
-    If that one has no domain, it also matches the only host that has it in some domain.
-    """
-    by_name = {name.lower(): name for name in known}
-    wanted = [alias.lower().strip().rstrip(".") for alias in aliases]
-    exact = [alias for alias in wanted if alias in by_name]
-    if exact:
-        return by_name[exact[0]]
-    in_a_domain = [name for name in by_name if name.startswith(f"{wanted[0]}.") and "." not in wanted[0]]
-    return by_name[in_a_domain[0]] if len(in_a_domain) == 1 else None
 
 
 def parse(entries: Sequence[Mapping[str, Any]], jobs: "list[Job]", aliases: Mapping[str, Sequence[str]]) -> Reading:

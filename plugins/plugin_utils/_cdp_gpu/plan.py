@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...module_utils._core.report import Change
 from .._core.planning import Context, Needs, Plan, Settings
 from .._yarn_gpu import node as yarn_node
 
@@ -22,3 +23,7 @@ def plan(context: Context) -> Plan:
     planned = yarn_node.plan(context, "cdp_gpu", offers_gpus=kind == "gpu")
     planned.values["has_nodemanager"] = kind != "edge"
     return planned
+
+
+def health(context: Context) -> Plan:
+    return Plan([Change("the configuration, which only Cloudera Manager knows")])

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import os
+import secrets
 import shlex
 import tempfile
-import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ansible import constants
-from ansible.plugins.action import ActionBase
 
-from ...module_utils._core.report import Problem, Refusal, cautions, result
-from . import layout, paths
+from ...module_utils._core.report import Refusal, cautions, result
+from . import paths
+from .ansible_internals import InternalsAction
 from .crashes import explained
 from .logins import PLACEHOLDER, reveal
 from .planning import Context, Settings
-from .settings import checked_settings
 from .store import Store
+from .variables import Variables
+
+UPGRADING = "__gpufleet_upgrading"
+"""A variable that `upgrade.yml` sets."""
 
 
 def run_folder() -> Path:
@@ -29,12 +34,18 @@ def run_folder() -> Path:
     return folder
 
 
-class FleetAction(ActionBase):
+def run_key() -> str:
+    """For this run's fingerprints. The first of Ansible's workers to ask makes it."""
+    path = run_folder() / "key"
+    with suppress(FileExistsError):
+        path.symlink_to(secrets.token_hex(32))  # Unlike a file, a link is never seen half written.
+    return os.readlink(path)
+
+
+class FleetAction(InternalsAction):
     """Subclasses give `ARGUMENTS` and `act`, and may raise `Refusal`."""
 
     ARGUMENTS: ClassVar[dict[str, Any]] = {}
-    _requires_connection = False
-    _environment_file: str | None = None
 
     def act(self, arguments: dict[str, Any]) -> dict[str, Any]:
         raise NotImplementedError
@@ -51,7 +62,7 @@ class FleetAction(ActionBase):
         except Refusal as refusal:
             return result(problems=refusal.problems)
         finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+            self.remove_deliveries()
 
     @cached_property
     def host(self) -> str:
@@ -63,25 +74,18 @@ class FleetAction(ActionBase):
         return Store(run_folder())
 
     @cached_property
-    def _host_variables(self) -> Mapping[str, Any]:
-        if self.host == self.variables["inventory_hostname"]:
-            return self.variables
-        delegated: Mapping[str, Any] = self.variables["ansible_delegated_vars"][self.host]
-        return delegated
+    def host_variables(self) -> Variables:
+        is_own = self.host == self.variables["inventory_hostname"]
+        return Variables(
+            self._templar, self.variables if is_own else self.variables["ansible_delegated_vars"][self.host]
+        )
 
     def variable(self, name: str, default: Any = None) -> Any:
         """One of `host`'s variables, templated."""
-        if name not in self._host_variables:
-            return default
-        templar = self._templar.copy_with_new_env(available_variables=self._host_variables)
-        return templar.template(self._host_variables[name])
+        return self.host_variables.get(name, default)
 
     def settings(self, roles: Collection[str] = ()) -> Settings:
-        """The arguments of `roles` and the shared variables, in their declared types. An empty one counts as unset."""
-        spec = {name: {**option, "required": False} for name, option in layout.readable_options(roles).items()}
-        overrides = self.store.load(self.host).overrides
-        values = {name: overrides[name] if name in overrides else self.variable(name) for name in spec}
-        return checked_settings(spec, values, self.variables.get("ansible_inventory_sources", ()))
+        return self.host_variables.settings(roles, self.store.load(self.host).overrides)
 
     def context(self, *roles: str) -> Context:
         record = self.store.load(self.host)
@@ -99,20 +103,8 @@ class FleetAction(ActionBase):
         outcome.pop("invocation", None)
         return outcome
 
-    def deliver(self, local: Path) -> str:
-        """Copy a file to a private folder on `host` that lasts as long as this task, and give its path there."""
-        folder = self._connection._shell.tmpdir or self._make_tmp_path()
-        remote: str = self._connection._shell.join_path(folder, uuid.uuid4().hex)
-        self._transfer_file(str(local), remote)
-        self._fixup_perms2((folder, remote))
-        return remote
-
     def controller_path(self, path: str, what: str) -> Path:
-        found = paths.find(path, self.variable("inventory_dir"))
-        if found is None:
-            cause = f"{what} {path} does not exist on the controller."
-            raise Refusal(Problem("inventory_path", cause, "Give a full path, or one relative to the inventory."))
-        return found
+        return paths.require(path, self.variable("inventory_dir"), what)
 
     def use_proxy(self, settings: Settings) -> None:
         """Send the modules that this task runs through `gpufleet_proxy`."""
@@ -127,12 +119,7 @@ class FleetAction(ActionBase):
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=run_folder()) as file:
             file.writelines(f"export {name}={shlex.quote(value)}\n" for name, value in real.items())
             file.flush()
-            self._environment_file = self.deliver(Path(file.name))
-
-    def _compute_environment_string(self, *arguments: Any, **options: Any) -> str:
-        """What Ansible puts before a module's command."""
-        usual = super()._compute_environment_string(*arguments, **options)
-        return f". {shlex.quote(self._environment_file)} && {usual}" if self._environment_file else str(usual)
+            self.environment_file = self.deliver(Path(file.name))
 
     def announce(self, outcome: dict[str, Any]) -> dict[str, Any]:
         """Show a report's warnings to users of plain Ansible."""

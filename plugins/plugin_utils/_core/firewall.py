@@ -13,7 +13,7 @@ from typing import Any
 
 from ...module_utils._core import firewall
 from .planning import Context, Needs, Peers
-from .templates import render
+from .rendering import render
 
 NEEDS: Needs = {"firewall": {}}
 NFT = "/usr/sbin/nft"

@@ -15,7 +15,7 @@ NAMED_HOSTS = 10
 
 
 def misread_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
-    ours = {name for target in layout.targets(["all"]).values() for name in target["groups"]}
+    ours = layout.groups()
     for host in groups["all"]:
         if host in ours and set(groups.get(host, ())) - {host}:
             cause = f"A host is named {host}, so Ansible would run on it in place of the group {host}."
@@ -46,7 +46,7 @@ def unused_variable_files(
 
 def unused_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
     """A warning of the hosts that no playbook touches."""
-    ours = [name for target in layout.targets(["all"]).values() for name in target["groups"]]
+    ours = layout.groups()
     used = {"localhost", *(host for name in ours for host in groups.get(name, ()))}
     if unused := [host for host in groups["all"] if host not in used]:
         shown = ", ".join(unused[:NAMED_HOSTS]) + f" and {len(unused) - NAMED_HOSTS} more" * (len(unused) > NAMED_HOSTS)
@@ -54,14 +54,17 @@ def unused_hosts(groups: Mapping[str, Sequence[str]]) -> Iterator[Problem]:
         yield Problem("inventory_unused_hosts", cause, f"Its groups are {', '.join(ours)}.")
 
 
-def unused_workspaces(
+def unused_variables(
     groups: Mapping[str, Collection[str]], variables: Mapping[str, Mapping[str, Any]]
 ) -> Iterator[Problem]:
-    """A warning if `cuda_workspace_users` is set only for hosts that never get the role."""
+    """A warning if the variable that turns a role on is set only for hosts that never get the role."""
     everything = layout.targets(["all"]).values()
-    able = [name for target in everything for name, roles in target["groups"].items() if "cuda_workspace" in roles]
-    asking = {host for host, given in variables.items() if given.get("cuda_workspace_users")}
-    # The variables of a host outside the limit are not known.
-    if asking and not any(host in asking or host not in variables for name in able for host in groups.get(name, ())):
-        cause = f"cuda_workspace_users is set for no host in {' or '.join(able)}, so nobody gets a workspace."
-        yield Problem("inventory_unused_variable", cause, "For other hosts, run the role cuda_workspace by itself.")
+    for role, names in (item for target in everything for item in target.get("only_with", {}).items()):
+        able = [name for target in everything for name, roles in target["groups"].items() if role in roles]
+        for name in set(names) & layout.settings_with("warn_if_unused") & layout.options([role]).keys():
+            asking = {host for host, given in variables.items() if given.get(name)}
+            members = (host for group in able for host in groups.get(group, ()))
+            # The variables of a host outside the limit are not known.
+            if asking and not any(host in asking or host not in variables for host in members):
+                cause = f"{name} is set for no host in {' or '.join(able)}, so it has no effect."
+                yield Problem("inventory_unused_variable", cause, f"For other hosts, run the role {role} by itself.")

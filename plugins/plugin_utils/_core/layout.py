@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -32,16 +32,31 @@ def options(roles: Iterable[str]) -> dict[str, Any]:
     return merged
 
 
-def readable_options(roles: Collection[str]) -> dict[str, Any]:
-    """Also `spark_version` for `rapids`, which goes by it where it finds no Spark."""
-    borrowed = {"spark_version": options(["spark"])["spark_version"]} if "rapids" in roles else {}
-    return {**borrowed, **options(roles)}
+@cache
+def readable_options(roles: frozenset[str]) -> dict[str, Any]:
+    """What the planners of `roles` may read: their `options`, none of them required, and those that they borrow."""
+    borrowed = {
+        name: options([owner])[name] for role in roles for name, owner in rules(role).get("borrows", {}).items()
+    }
+    return {name: {**option, "required": False} for name, option in {**borrowed, **options(sorted(roles))}.items()}
+
+
+def rules(role: str) -> dict[str, Any]:
+    """A role's `meta/settings.yml`: what an argument spec cannot say. `settings.py` describes the keys."""
+    path = ROOT / "roles" / role / "meta/settings.yml"
+    return dict(_read(path)) if path.exists() else {}
+
+
+@cache
+def settings_with(rule: str) -> frozenset[str]:
+    return frozenset(name for role in roles() for name in rules(role).get(rule, ()))
 
 
 def roles() -> list[str]:
     return sorted(path.parents[1].name for path in ROOT.glob("roles/*/meta/argument_specs.yml"))
 
 
+@cache
 def planner(role: str) -> ModuleType:
     """The module `plugin_utils/_ROLE/plan.py`."""
     if not (ROOT / f"plugins/plugin_utils/_{role}/plan.py").exists():
@@ -60,3 +75,19 @@ def targets(names: Iterable[str]) -> dict[str, Any]:
     if "all" in names:
         names = sorted(path.parent.name for path in folder.glob("*/target.yml"))
     return {name: _read(folder / name / "target.yml") for name in names}
+
+
+def target_variables(name: str) -> dict[str, Any]:
+    """Those of `vars.yml`, which every playbook loads, and of `build_vars.yml`, which only building plays do."""
+    paths = (ROOT / "playbooks/targets" / name / file for file in ("vars.yml", "build_vars.yml"))
+    return {key: value for path in paths if path.exists() for key, value in _read(path).items()}
+
+
+@cache
+def roles_in(target: str) -> list[str]:
+    return list(dict.fromkeys(role for roles in targets([target])[target]["groups"].values() for role in roles))
+
+
+@cache
+def groups() -> tuple[str, ...]:
+    return tuple(name for target in targets(["all"]).values() for name in target["groups"])

@@ -46,7 +46,7 @@ def with_python(action: FleetAction, call: Callable[[], dict[str, Any]]) -> dict
     if not _lacks_python3(outcome) or action._task.delegate_to or not (chosen == PYTHON or chosen.startswith("auto")):
         return outcome
 
-    missing = action._low_level_execute_command(f"test -x {PYTHON}", sudoable=False)["rc"] != 0
+    missing = action.shell(f"test -x {PYTHON}", become=False)["rc"] != 0
     if missing:
         _install(action)
     action.variables["ansible_facts"][FACT] = PYTHON
@@ -59,7 +59,7 @@ def _install(action: FleetAction) -> None:
         cause = "This host has no Python 3, without which nothing can be read from it."
         raise Refusal(Problem("python_missing", cause, "A run without --check installs it."))
     action.use_proxy(action.settings())
-    done = action._low_level_execute_command(f"{action._compute_environment_string()} sh -c {quote(INSTALL)}")
+    done = action.shell(f"sh -c {quote(INSTALL)}")
     if done["rc"] != 0:
         cause = f"Python 3 could not be installed: {(done['stderr'] + done['stdout']).strip()[-1500:]}"
         raise Refusal(Problem("python_missing", cause, "Check the host's package sources, or install it by hand."))

@@ -1,4 +1,13 @@
-"""Turns a host's variables into settings: typed, checked, and with the logins of URLs hidden."""
+"""Turns a host's variables into settings: typed, checked, and with the logins of URLs hidden.
+
+A role's `meta/settings.yml` may add to its argument spec:
+
+- `may_be_zero`: every other whole number is a size, a count, a port or a time that must be positive;
+- `node_folders`: paths on the node, which must be absolute;
+- `without_login`: URLs that tasks hand to modules as they are, where Ansible would log a login;
+- `warn_if_unused`: settings that turn the role on, and deserve a warning where no host gets it;
+- `borrows`: another role's argument that its planner reads -> that role.
+"""
 
 from __future__ import annotations
 
@@ -9,25 +18,12 @@ from typing import Any
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ...module_utils._core.report import Problem, Refusal
-from . import logins
+from . import layout, logins
 from .inventory import has_ini_file
 from .planning import Settings
 
-MAY_BE_ZERO = frozenset(
-    {
-        "gpufleet_drain_seconds",
-        "gpufleet_package_lock_seconds",
-        "k8s_workspace_gpus",
-        "k8s_workspace_grace_seconds",
-        "pj2_launcher_gpus",
-        "rapids_xgboost_max_depth",
-    }
-)
-"""Every other whole number is a size, a count, a port or a time that must be positive."""
+SHARED_MAY_BE_ZERO = ("gpufleet_drain_seconds", "gpufleet_package_lock_seconds")
 LAST_PORT = 65535
-NODE_FOLDERS = ("gpufleet_download_dir", "htcondor_work_dir", "spark_local_dirs")
-WITHOUT_LOGIN = ("cdp_gpu_url", "cdp_gpu_resourcemanager_urls", "yarn_gpu_resourcemanager_urls")
-"""Tasks hand these to modules as they are, where Ansible would log a login."""
 COMMENT = re.compile(r"[ \t][#;](?!\d)")
 
 
@@ -80,18 +76,18 @@ def _misread(name: str, value: Any, option: Mapping[str, Any], sources: Sequence
     wants_text = (option.get("elements") or option["type"]) in ("str", "path")
     if wants_text and any(isinstance(item, (Mapping, list)) for item in items):
         yield _invalid(f"{name} has a mapping or a list where it takes plain text.")
-    if name in WITHOUT_LOGIN and "@" in str(value):
+    if name in layout.settings_with("without_login") and "@" in str(value):
         yield Problem("inventory_url", f"{name} holds a login.", "Give the plain address.")
 
 
 def _out_of_range(name: str, value: Any, option: Mapping[str, Any]) -> Iterator[Problem]:
     if option["type"] == "int":
-        least = 0 if name in MAY_BE_ZERO else 1
+        least = 0 if name in SHARED_MAY_BE_ZERO or name in layout.settings_with("may_be_zero") else 1
         if value < least:
             yield _invalid(f"{name} is {value}.", f"Give {least} or more, or leave it unset.")
         elif name.endswith("_port") and value > LAST_PORT:
             yield _invalid(f"{name} is {value}.", f"Give a port from 1 to {LAST_PORT}.")
-    if name in NODE_FOLDERS:
+    if name == "gpufleet_download_dir" or name in layout.settings_with("node_folders"):
         for path in value if isinstance(value, list) else [value]:
             if not path.startswith("/"):
                 yield _invalid(f"{name} has the relative path {path!r}.", "Give a full path on the node.")

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...module_utils._core.report import Problem
 from . import layout
-from .inventory import unused_variable_files, unused_workspaces
+from .inventory import unused_variable_files, unused_variables
 
 CHECKED = "__gpufleet_spelling_checked"
 """A variable that the Python driver sets, since it looks at the names before the playbook starts."""
@@ -27,8 +27,7 @@ class Known:
 
     @classmethod
     def read(cls) -> Known:
-        groups = (group for target in layout.targets(["all"]).values() for group in target["groups"])
-        return cls(frozenset(groups), frozenset(layout.options(layout.roles())))
+        return cls(frozenset(layout.groups()), frozenset(layout.options(layout.roles())))
 
 
 def check(
@@ -46,7 +45,7 @@ def check(
         meant = _nearest(name, known.groups)
         if meant and not set(hosts) <= set(groups.get(meant, ())):  # A group `gpu1` within `gpu` does no harm.
             problems.append(_doubt(f"gpufleet has no group {name}.", name, meant))
-    problems += [*_of_variables(known, variables), *unused_workspaces(groups, variables)]
+    problems += [*_of_variables(known, variables), *unused_variables(groups, variables)]
     for path, kind, name in unused_variable_files(sources, groups):
         meant = _nearest(name, known.groups) if kind == "group" else None
         if meant or (groups["all"] and name not in known.groups):
@@ -58,7 +57,7 @@ def _of_variables(known: Known, variables: Mapping[str, Mapping[str, Any]]) -> I
     for name in sorted(set().union(*variables.values()) - known.variables):
         meant = None if name.startswith(("ansible_", "_")) else _nearest(name, known.variables)
         if meant:
-            # A name of the user's own may feed ours, as `vault_spark_secret` or `spark_user` might.
+            # A name of the user's own may feed ours, as `vault_NAME` does.
             feeding = re.compile(rf"\{{\{{.*\b{re.escape(name)}\b", re.DOTALL)
             ours = [given[meant] for given in variables.values() if name in given and meant in given]
             if any(feeding.search(repr(value)) for value in ours) or (ours and not _is_slip(name, meant)):

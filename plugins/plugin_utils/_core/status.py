@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...module_utils._core.report import Problem
-from ...module_utils._yarn_gpu.scheduler import match
+from ...module_utils._core.scheduler import match
 
 REMEDY = (
     "See its daemon's log. `gpufleet apply` starts a daemon that gpufleet runs. "

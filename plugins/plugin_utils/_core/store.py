@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +15,7 @@ from urllib.parse import quote, unquote
 from .planning import Needs, Survey, merged
 
 T = TypeVar("T")
+SHARED, SHARED_FROM = "gpufleet shared file", 64
 
 
 @dataclass
@@ -38,6 +41,13 @@ class Record:
         return set(roles) <= set(self.may_reuse) and merged(self.needs, needs) == self.needs
 
 
+def _write(path: Path, text: str) -> None:
+    draft = path.with_suffix(f".{os.getpid()}")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
+
+
 class PerHostStore(Generic[T]):
     """A dataclass per host, a file each."""
 
@@ -45,6 +55,7 @@ class PerHostStore(Generic[T]):
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._kind = folder, kind
         self._read: dict[str, T] = {}
+        self._shared: dict[str, Any] = {}
 
     def _path(self, host: str) -> Path:
         """A name that is too long for one file continues in folders."""
@@ -53,29 +64,42 @@ class PerHostStore(Generic[T]):
 
     def hosts(self) -> list[str]:
         paths = (path.relative_to(self._folder) for path in self._folder.rglob("*.json"))
-        # Another shelf may stand in this one's folder, under a short name.
-        own = (path for path in paths if len(path.parts) == 1 or len(path.parts[0]) == 240)
-        return sorted(unquote("".join(path.parts).removesuffix(".json")) for path in own)
+        return sorted(unquote("".join(path.parts).removesuffix(".json")) for path in paths)
 
     def load(self, host: str) -> T:
         if host not in self._read:
             path = self._path(host)
-            self._read[host] = self._kind(**(json.loads(path.read_bytes()) if path.exists() else {}))
+            fields = json.loads(path.read_bytes(), object_hook=self._expanded) if path.exists() else {}
+            self._read[host] = self._kind(**fields)
         return self._read[host]
 
     def save(self, host: str, record: T) -> None:
-        draft = self._path(host).with_suffix(".draft")
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_text(json.dumps(vars(record)), encoding="utf-8")
-        draft.replace(self._path(host))
+        _write(self._path(host), json.dumps({name: self._packed(value) for name, value in vars(record).items()}))
         self._read[host] = record
+
+    def _packed(self, value: Any) -> Any:
+        """Each host of a cluster lists all others. Such a mapping is stored once, and read once."""
+        if not isinstance(value, dict):
+            return value
+        if len(value) < SHARED_FROM:
+            return {name: self._packed(item) for name, item in value.items()}
+        text = json.dumps(value)
+        path = self._folder / f"{hashlib.sha256(text.encode()).hexdigest()}.shared"
+        if not path.exists():
+            _write(path, text)
+        return {SHARED: path.name}
+
+    def _expanded(self, value: dict[str, Any]) -> Any:
+        if (name := value.get(SHARED)) and name not in self._shared:
+            self._shared[name] = json.loads((self._folder / name).read_bytes())
+        return self._shared[name] if name else value
 
 
 class Store(PerHostStore[Record], Mapping[str, Survey]):
     """A record per host. As a mapping it gives each host's survey."""
 
     def __init__(self, folder: Path) -> None:
-        super().__init__(folder, Record)
+        super().__init__(folder / "surveys", Record)
 
     def __getitem__(self, host: str) -> Survey:
         survey = self.load(host).survey

@@ -1,6 +1,6 @@
 """What an inventory's groups mean, given the targets' files.
 
-A target's file has `groups` (group -> roles) and may have:
+A target's `target.yml` has `groups` (group -> roles, in the order that they run) and may have:
 
 - `single`: groups that must hold exactly one host;
 - `workers`: the group whose hosts run jobs. A host of its other groups is a head, on which those jobs depend;
@@ -8,6 +8,8 @@ A target's file has `groups` (group -> roles) and may have:
 - `status`: the `role` that reads the scheduler, and the groups whose first host it is `read_on`. A worker is not
   expected there if one of the variables `removed_by` is absent. `named_by` is the variable that renames a worker;
 - `only_with`: role -> variables, of which a host must have one to get it;
+- `skip_without`: the same for settings, where versions must still be chosen to suit the role;
+- `together`: if one of its hosts differs, all enter its building play;
 - `variable`: a variable whose presence selects a target that runs on the controller.
 """
 
@@ -36,6 +38,20 @@ def roles_of(targets: Targets, group_names: Collection[str], variable: Callable[
         for group in filter(group_names.__contains__, target["groups"]):
             roles += [role for role in target["groups"][group] if role not in unwanted]
     return list(dict.fromkeys(roles))
+
+
+def roles_to_run(
+    target: Mapping[str, Any], group_names: Collection[str], own_roles: Collection[str], settings: Mapping[str, Any]
+) -> list[str]:
+    """Those of a host's `own_roles` that this target runs."""
+    roles = (role for group, roles in target["groups"].items() if group in group_names for role in roles)
+    conditions = {**target.get("only_with", {}), **target.get("skip_without", {})}
+    unwanted = [role for role, names in conditions.items() if not any(map(settings.get, names))]
+    return [role for role in dict.fromkeys(roles) if role in own_roles and role not in unwanted]
+
+
+def of_host(targets: Targets, group_names: Collection[str]) -> list[str]:
+    return [name for name, target in targets.items() if any(group in group_names for group in target["groups"])]
 
 
 def worker_roles(targets: Targets, group_names: Collection[str], variable: Callable[[str], Any]) -> list[str]:

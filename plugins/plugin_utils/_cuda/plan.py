@@ -11,6 +11,7 @@ from typing import Any
 
 from ...module_utils._core.download_folder import download_path
 from ...module_utils._core.files import MARK
+from ...module_utils._core.masking import file_change
 from ...module_utils._core.report import Change, Problem, Refusal
 from ...module_utils._cuda import default
 from ...module_utils._cuda.toolkit import series
@@ -89,7 +90,7 @@ def _switch_changes(found: Survey, link: str, home: str) -> list[Change]:
         changes.append(Change(link, found["linked"], home))
     for path, text in default.files(link, home).items():
         if found["files"][path] != text:
-            changes.append(Change(path, "other content" if found["files"][path] else None, "written"))
+            changes.append(file_change(path, found["files"][path] or None, text))
     if not changes and not found["loader_is_current"]:
         changes.append(Change(default.LOADER_CACHE, "out of date", "rebuilt"))
     return changes

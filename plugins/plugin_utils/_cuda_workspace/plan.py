@@ -6,11 +6,13 @@ import re
 from typing import Any
 
 from ...module_utils._core.files import MARK
+from ...module_utils._core.masking import file_change
 from ...module_utils._core.report import Change, Problem, Refusal
 from ...module_utils._cuda_workspace.workspace import ARCHITECTURES
 from .._core.planning import Context, Needs, Plan, Settings
-from .._core.templates import render
+from .._core.rendering import render
 from .._gpu.pool import cards_of, gpu_needs, gpu_surveys
+from .._htcondor import accounts
 from .._resolver.catalogue import Catalogue
 from .._resolver.hardware import identify
 from .files import workspace_files
@@ -18,14 +20,20 @@ from .files import workspace_files
 
 def _path(settings: Settings) -> str:
     path: str = settings["cuda_workspace_path"].strip().removeprefix("~/")
-    if path.startswith("/") and "{user}" not in path and len(settings["cuda_workspace_users"]) > 1:
+    if (
+        path.startswith("/")
+        and "{user}" not in path
+        and len(_users(settings, bool(settings["cuda_workspace_gpu_hosts"]))) > 1
+    ):
         cause = f"cuda_workspace_path is {path}, so all users would share one workspace."
         raise Refusal(Problem("inventory_cuda_workspace_path", cause, "Put {user} in it, or make it relative."))
     return path
 
 
-def _users(settings: Settings) -> list[str]:
-    return [name.strip() for name in settings["cuda_workspace_users"] if name.strip()]
+def _users(settings: Settings, with_pool: bool = True) -> list[str]:
+    """On a pool's submit host, its users get a workspace too."""
+    of_pool = accounts.listed(settings) if with_pool and "htcondor_users" in settings else {}
+    return list(dict.fromkeys([*of_pool, *filter(None, map(str.strip, settings["cuda_workspace_users"]))]))
 
 
 def needs(settings: Settings) -> Needs:
@@ -68,8 +76,8 @@ def plan(context: Context) -> Plan:
     text = _architectures(context)
     values["architectures"] = {"files": [{"path": ARCHITECTURES, "content": text}]}
     if found["architectures"] != text:
-        changes.append(Change(ARCHITECTURES, "other content" if found["architectures"] else None, "written"))
-    for name in _users(context.settings):
+        changes.append(file_change(ARCHITECTURES, found["architectures"] or None, text))
+    for name in _users(context.settings, with_pool=bool(context.settings["cuda_workspace_gpu_hosts"])):
         # In check mode, an earlier role may be about to create the account. In a real run the module refuses it.
         workspace = found["users"][name] or {"folder": _path(context.settings), "seeded": False}
         if not workspace["seeded"]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...module_utils._htcondor.proof import RUNJOB
 from .._core.layout import ROOT
-from .._core.templates import render
+from .._core.rendering import render
 
 LIBRARY = "/usr/local/lib/gpufleet"
 PACKAGE = f"{LIBRARY}/gpufleet_htcondor"

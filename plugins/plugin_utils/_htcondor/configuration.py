@@ -16,7 +16,7 @@ from ...module_utils._htcondor.scheduler import UNIT
 from ...module_utils._htcondor.tokens import TRUST_DOMAIN
 from .._core.network import address_of
 from .._core.properties import as_text
-from .._core.templates import render
+from .._core.rendering import render
 from .pool import Pool
 
 AT_START = "/etc/condor/config.d/50-gpufleet-start.conf"

@@ -9,7 +9,7 @@ from ...module_utils._core.report import Problem, Refusal
 from ...module_utils._htcondor.collect import PACKAGE, VENDOR_KEY
 from .._core.logins import PLACEHOLDER
 from .._core.planning import Peers
-from .._core.templates import render
+from .._core.rendering import render
 from .pool import Pool
 
 APT_PIN = "/etc/apt/preferences.d/gpufleet-htcondor"

@@ -12,10 +12,13 @@ from ...module_utils._core.systemd import UNITS, drop_in_path
 from ...module_utils._gpu.readiness import readiness
 from ...module_utils._htcondor.collect import ANY_TIME, EXAMPLE, LAST_FILE, PACKAGE, VENDOR_KEY
 from ...module_utils._htcondor.scheduler import CLOSED, PROOF_USER, UNIT
-from .._core.planning import Context, Needs, Plan, Settings, merged, require_whole_removal
+from .._core.health import registration
+from .._core.planning import Context, Needs, Plan, Settings, Survey, merged, require_whole_removal
 from .._gpu.pool import gpu_needs
 from . import accounts, commands, configuration, package
 from .pool import Pool
+
+TOKEN_VALUE = r"^eyJ\S+"
 
 
 def needs(settings: Settings) -> Needs:
@@ -92,7 +95,6 @@ def _users(pool: Pool, plan: Plan) -> None:
         "files": commands.example(bool(set(pool.hosts("gpu")) & set(pool.hosts("execute")))) if unseeded else {},
         "last": LAST_FILE,
     }
-    plan.values["users"] = list(accounts.listed(pool.context.settings))
     plan.values |= {"accounts": create, "proof_user": PROOF_USER, "new_proof_user": new_proof_user, "example": example}
 
 
@@ -116,6 +118,11 @@ def plan(context: Context) -> Plan:
     return planned
 
 
+def _work_folders(settings: Settings) -> list[dict[str, Any]]:
+    parent, private = settings["htcondor_work_dir"], {"mode": "0700", "only_create": True}
+    return [{"path": f"{parent}/{name}", "owner": name, **private} for name in accounts.listed(settings)]
+
+
 def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     pool, settings = Pool(context), context.settings
     if settings["htcondor_state"] == "absent":
@@ -126,10 +133,32 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
             "absent_paths": [*ours, *commands.COMMANDS, *package.FILES, VENDOR_KEY, drop_in_path(UNIT)],
             "absent_files": [item["path"] for item in commands.library()],
         }
-    work = [{"path": f"{settings['htcondor_work_dir']}/{name}", "owner": name} for name in accounts.listed(settings)]
     return merged(
-        {"directories": [{**folder, "mode": "0700", "only_create": True} for folder in work]},
+        {"directories": _work_folders(settings)},
         package.sources(pool) if package.is_installed(pool) else {},
         commands.commands(),
         configuration.configuration(pool, secrets),
     )
+
+
+def cluster_needs(host: str, settings: Settings) -> Needs:
+    paths = [configuration.AT_START, ANY_TIME, configuration.TOKEN, *commands.COMMANDS, *package.FILES]
+    paths += [file["path"] for file in (*commands.library(), *_work_folders(settings))]
+    files = {"paths": paths, "units": [UNIT, configuration.REREAD_UNIT], "secrets": [TOKEN_VALUE]}
+    return {"managed": files, **({"htcondor.manager": {}} if host == settings["htcondor_manager_host"] else {})}
+
+
+def _of_manager(context: Context) -> Survey:
+    found: Survey = context.peers.get(context.settings["htcondor_manager_host"], {}).get("htcondor.manager", {})
+    return found
+
+
+def managed(context: Context) -> dict[str, Any]:
+    return service(context, _of_manager(context).get("tokens") or defaultdict(lambda: "not known yet"))
+
+
+def health(context: Context) -> Plan:
+    values = topology(context)
+    serving = values["executes"] and not context.survey["htcondor"]["drained"]
+    gpus = values["gpu_count"] if serving else None
+    return registration(context, _of_manager(context).get("machines"), context.host, gpus)

@@ -151,7 +151,7 @@ def plan(context: Context) -> Plan:
         "archive": archive,
         "keep_defaults": defaults if packages else {},
     }
-    return Plan(changes, facts={"versions": {"jdk": major}}, values=values)
+    return Plan(changes, facts={"versions": {"jdk": major}}, values=values, predictions={"jdk_home": home})
 
 
 def java_home(context: Context) -> str:
@@ -159,7 +159,9 @@ def java_home(context: Context) -> str:
     if context.settings.get("jdk_state") == "absent":
         cause = "jdk_state is absent on a host that still runs Java daemons."
         raise Refusal(Problem("inventory_jdk_state", cause, "Set those roles' state to absent too."))
-    home: str | None = context.settings["jdk_home"] or context.survey["jdk"]["home"]
+    home: str | None = (
+        context.predicted.get("jdk_home") or context.settings["jdk_home"] or context.survey["jdk"]["home"]
+    )
     if not home:
         remedy = "Run the role gpufleet.cluster.jdk first, or set jdk_home to a JDK on the host."
         raise Refusal(Problem("jdk_missing", "No JDK has been chosen for this host.", remedy))

@@ -35,12 +35,17 @@ def _absent(host: Host) -> bool:
     return bool(host.settings["nvidia_driver_state"] == "absent")
 
 
-def awaits_first_driver(context: Context) -> bool:
+def topology(context: Context) -> dict[str, Any]:
     """Known from the survey alone, before any package source is asked."""
-    if "nvidia_driver" not in context.roles:
-        return False
     host = Host(context)
-    return not _absent(host) and not host.foreign and host.version is None and bool(host.gpus["pci_gpus"])
+    return {"is_first": not _absent(host) and not host.foreign and host.version is None and bool(host.gpus["pci_gpus"])}
+
+
+def health(context: Context) -> Plan:
+    """The role's plan tells of a reboot only at its end, and of some packages only once their sources are asked."""
+    host = Host(context)
+    needs_work = host.reboot or request(context, "inspect") is not None
+    return Plan([Change("driver", host.version, "to be inspected")] if needs_work else [])
 
 
 def _work(host: Host) -> Work:

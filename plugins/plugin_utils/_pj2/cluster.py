@@ -3,19 +3,49 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from ipaddress import IPv4Network
 from typing import Any
 
 from ...module_utils._core.report import Problem, Refusal
 from .._core import firewall
 from .._core.network import address_of
-from .._core.planning import Context, Survey
+from .._core.planning import Context, Peers, Survey
 from .release import Release
 
 JOB_PORTS = (20620, 21131)  # A job listens for its tasks. The `pj2` command gives each one of these.
 JOB_PORT_RANGE = "{}-{}".format(*JOB_PORTS)
 NETWORK = "network "
+
+
+def _hosts(peers: Peers, unlisted: str | None, listed: list[str], tracker: str) -> list[str]:
+    return list(dict.fromkeys([*filter(None, [unlisted]), *listed, tracker]))
+
+
+def _surveys(peers: Peers, hosts: list[str]) -> dict[str, Survey]:
+    return {host: peers[host] for host in hosts if "pj2" in peers.get(host, {})}
+
+
+def _allowed(
+    peers: Peers, surveys: Peers, known_to_tracker: dict[str, str], own: dict[str, str], networks: tuple[str, ...]
+) -> dict[str, str]:
+    """A new node learns from the Tracker of the peers that a limited run does not survey."""
+    gone = {host for host, survey in surveys.items() if "pj2" in survey["leaving"]}
+    members = {**known_to_tracker, **own}
+    hosts = {host: address for host, address in members.items() if host not in gone and not host.startswith(NETWORK)}
+    return hosts | {f"{NETWORK}{network}": network for network in networks}
+
+
+def _news(peers: Peers, surveys: Peers, hosts: list[str], tracker: str, known: dict[str, str]) -> dict[str, Any]:
+    """Who joins and leaves in this run, and the hosts outside it `to_tell`.
+
+    The Tracker comes last, so that its knowing shows that an earlier run told them all.
+    """
+    inside = {host: survey["address"] for host, survey in surveys.items() if survey["in_run"]}
+    leaving = [host for host in inside if "pj2" in surveys[host]["leaving"]]
+    joining = {host: address for host, address in inside.items() if address and host not in leaving}
+    is_news = not joining.items() <= known.items() or any(host in known for host in leaving)
+    outside = sorted((host for host in hosts if host not in inside), key=tracker.__eq__)
+    return {"joining": joining, "leaving": leaving, "is_news": is_news, "to_tell": outside if is_news else []}
 
 
 @dataclass(frozen=True)
@@ -28,12 +58,13 @@ class Cluster:
 
     @property
     def hosts(self) -> list[str]:
-        return list(dict.fromkeys([self.context.host, *self.context.settings["pj2_hosts"], self.tracker]))
+        listed = self.context.settings["pj2_hosts"]
+        unlisted = None if self.context.host in listed else self.context.host
+        return self.context.once(_hosts, unlisted, listed, self.tracker)
 
-    @cached_property
+    @property
     def peers(self) -> dict[str, Survey]:
-        surveys = ((host, self.context.peers.get(host, {})) for host in self.hosts)
-        return {host: survey for host, survey in surveys if "pj2" in survey}
+        return self.context.once(_surveys, self.hosts)
 
     @property
     def _head(self) -> Survey:
@@ -84,44 +115,28 @@ class Cluster:
         busy = "the new release is built, but jobs run. Run again when idle, or set gpufleet_restart=true."
         return busy if self._undisturbed else None
 
-    @property
-    def leaving(self) -> list[str]:
-        return [host for host, survey in self.peers.items() if survey["in_run"] and "pj2" in survey["leaving"]]
-
-    def _networks(self) -> dict[str, str]:
+    def _networks(self) -> tuple[str, ...]:
         try:
             networks = [IPv4Network(text.strip()) for text in self.context.settings["pj2_allowed_networks"]]
         except ValueError as error:
             cause = f"pj2_allowed_networks cannot be read: {error}."
             raise Refusal(Problem("inventory_value", cause, "Give addresses, or networks as in 10.1.0.0/24.")) from None
-        return {f"{NETWORK}{network}": str(network) for network in networks}
+        return tuple(map(str, networks))
 
     @property
     def _known_to_tracker(self) -> dict[str, str]:
-        return dict(self.peers.get(self.tracker, {}).get("firewall", {}).get("members", {}).get("pj2", {}))
+        known: dict[str, str] = self.peers.get(self.tracker, {}).get("firewall", {}).get("members", {}).get("pj2", {})
+        return known
 
     def guard(self) -> dict[str, Any]:
-        """A new node learns from the Tracker of the peers that a limited run does not survey."""
-        members = {**self._known_to_tracker, **firewall.members(self.context, "pj2", self.hosts)}
-        gone = {host for host, survey in self.peers.items() if "pj2" in survey["leaving"]}
-        hosts = {
-            host: address for host, address in members.items() if host not in gone and not host.startswith(NETWORK)
-        }
+        own = firewall.members(self.context, "pj2", self.hosts)
+        allowed = self.context.once(_allowed, self.peers, self._known_to_tracker, own, self._networks())
         ports: list[int | str] = [JOB_PORT_RANGE]
         if self.context.host == self.tracker:
             ports += [self.endpoints["port"], self.endpoints["web_port"]]
         # A Tracker that has yet to restart on other ports, or that another host has replaced.
         ports += [port for port in self.context.survey["pj2_tracker"]["ports"] if int(port) not in ports]
-        return firewall.guard(self.context, "pj2", ports, {**hosts, **self._networks()})
+        return firewall.guard(self.context, "pj2", ports, allowed)
 
     def news(self) -> dict[str, Any]:
-        """Who joins and leaves in this run, and the hosts outside it `to_tell`.
-
-        The Tracker comes last, so that its knowing shows that an earlier run told them all.
-        """
-        inside = {host: survey["address"] for host, survey in self.peers.items() if survey["in_run"]}
-        joining = {host: address for host, address in inside.items() if address and host not in self.leaving}
-        known = self._known_to_tracker
-        is_news = not joining.items() <= known.items() or any(host in known for host in self.leaving)
-        outside = sorted((host for host in self.hosts if host not in inside), key=self.tracker.__eq__)
-        return {"joining": joining, "leaving": self.leaving, "is_news": is_news, "to_tell": outside if is_news else []}
+        return self.context.once(_news, self.peers, self.hosts, self.tracker, self._known_to_tracker)

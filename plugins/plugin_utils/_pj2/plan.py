@@ -10,12 +10,14 @@ from ...module_utils._core.files import MARK
 from ...module_utils._core.report import Change, Pending, Problem, Refusal
 from ...module_utils._pj2 import host
 from .._core import firewall
+from .._core.layout import ROOT
 from .._core.network import address_of
 from .._core.planning import Context, Needs, Plan, Settings, Survey, merged, require_whole_removal, source
 from .._gpu.pool import gpu_needs
 from .._jdk import plan as jdk
 from . import gpus
 from .cluster import JOB_PORTS, Cluster
+from .inputs import controller_inputs as controller_inputs
 from .release import Release, choose, matching_build
 
 
@@ -74,7 +76,7 @@ def _build_values(context: Context, release: Release) -> dict[str, Any]:
 
 def plan(context: Context) -> Plan:
     cluster, found = _cluster(context), context.survey["pj2"]
-    values: dict[str, Any] = cluster.news() if cluster else {"to_tell": []}
+    values: dict[str, Any] = dict(cluster.news()) if cluster else {"to_tell": []}
     if context.settings["pj2_state"] == "absent":
         if cluster and context.host == cluster.tracker:
             require_whole_removal(context, "pj2", "Tracker", cluster.hosts)
@@ -103,8 +105,6 @@ def plan(context: Context) -> Plan:
         user=host.USER,
         user_home=host.STATE,
         build=None if wanted else _build_values(context, release),
-        command=host.COMMAND,
-        python=found["python"],
     )
     facts = {"versions": {"pj2": current["version"]}} if current else {}
     warnings, predictions = gpus.usable(context, current)[1], {"pj2_cluster": _cluster_file(context, current)}
@@ -143,4 +143,20 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
         "files": [{"path": host.CLUSTER_FILE, "content": content}],
         "links": [{"path": host.LINK, "target": build["home"]}] if build else [],
     }
-    return merged(ours, cluster.guard() if cluster else {})
+    script = (ROOT / "roles/pj2/files/pj2.py").read_text(encoding="utf-8")
+    command = {"path": host.COMMAND, "content": f"#!{context.survey['pj2']['python']}\n{script}", "mode": "0755"}
+    return merged(ours, cluster.guard() if cluster else {}, {"files": [command]})
+
+
+def cluster_needs(name: str, settings: Settings) -> Needs:
+    paths = [host.STATE, host.CLUSTER_FILE, host.LINK, host.COMMAND]
+    return merged({"managed": {"paths": paths}}, firewall.managed_needs("pj2"))
+
+
+def managed(context: Context) -> dict[str, Any]:
+    return service(context, {})
+
+
+def health(context: Context) -> Plan:
+    cluster = _cluster(context)
+    return Plan([Change("the firewalls of other hosts")] if cluster and cluster.news()["is_news"] else [])

@@ -12,7 +12,7 @@ from ...module_utils._core.drain_marks import mark_of
 from ...module_utils._core.report import Change, Problem, Refusal
 from ...module_utils._pj2.host import LAUNCHER, LAUNCHER_UNIT, NODE_FILE, NODE_NAME, STATE, USER
 from .._core.planning import Context, Needs, Peers, Plan, Settings
-from .._core.templates import render
+from .._core.rendering import render
 from .._pj2.daemons import is_set_up, leaves, settings_on
 
 WITH_IDENTITY = 'exec "$@" "name=$PJ2_NAME" "cores=$PJ2_CORES" "gpus=$PJ2_GPUS"'
@@ -75,3 +75,17 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     values = {"user": USER, "state_folder": STATE, "node_file": NODE_FILE, "gpus": cluster["gpus"]}
     content = render("pj2_launcher", "launcher.service", command=command, **values)
     return {"units": [{"name": LAUNCHER_UNIT, "content": content, "paused": True}]}
+
+
+def cluster_needs(host: str, settings: Settings) -> Needs:
+    node = {name: settings[f"pj2_launcher_{name}"] for name in ("cores", "gpus")}
+    node["name"] = node_name(host, settings["pj2_launcher_name"])
+    return {"managed": {"units": [LAUNCHER_UNIT]}, "pj2_launcher.is_registered": node}
+
+
+def managed(context: Context) -> dict[str, Any]:
+    return service(context, {})
+
+
+def health(context: Context) -> Plan:
+    return Plan([] if context.survey["pj2_launcher.is_registered"] else [Change("pj2 node")])

@@ -12,7 +12,7 @@ from .._core import firewall
 from .._core.layout import ROOT
 from .._core.network import tunnel_note
 from .._core.planning import Context, Needs, Plan, Settings, require_whole_removal
-from .._core.templates import render
+from .._core.rendering import render
 from .._pj2.cluster import JOB_PORT_RANGE
 from .._pj2.daemons import is_set_up, leaves, settings_on
 
@@ -90,3 +90,16 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
         "files": [{"path": MAIN_SOURCE, "content": source}],
         "units": [{"name": TRACKER_UNIT, "content": content, "watches": [MAIN_SOURCE], "broken": stuck}],
     }
+
+
+def cluster_needs(host: str, settings: Settings) -> Needs:
+    return {"managed": {"paths": [MAIN_SOURCE], "units": [TRACKER_UNIT]}}
+
+
+def managed(context: Context) -> dict[str, Any]:
+    return service(context, {})
+
+
+def health(context: Context) -> Plan:
+    values = plan(context).values
+    return Plan([] if values["answers"] and not values["leaves_ports"] else [Change("the Tracker's pages")])

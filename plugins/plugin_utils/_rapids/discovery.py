@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ...module_utils._core.report import Problem, Refusal
 from ...module_utils._gpu.nvidia_smi import USUAL_PLACES
 from .._core.planning import Survey
-from .._core.templates import render
+from .._core.rendering import render
 
 NO_MIG = "The RAPIDS plugin reads a GPU's address as a number, and MIG instances have only UUIDs."
 

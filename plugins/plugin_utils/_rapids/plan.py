@@ -12,7 +12,7 @@ from ...module_utils._core.report import Change, Pending, Problem, Refusal
 from ...module_utils._rapids.distribution import CLOUDERA_COMMANDS, COMMANDS
 from ...module_utils._rapids.paths import DESCRIPTION, DISCOVERY, HOME
 from .._core.planning import Context, Needs, Peers, Plan, Settings
-from .._core.templates import render
+from .._core.rendering import render
 from .._gpu.pool import gpu_needs
 from .._resolver.versions import xgboost_device
 from .._spark.cluster import USER
@@ -134,3 +134,11 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     files = _files(Jobs(context, jars.choose(context), Workers(context)))
     written = {file["path"] for file in files}
     return {"files": files, "absent_paths": [path for path in FILES if path not in written]}
+
+
+def cluster_needs(host: str, settings: Settings) -> Needs:
+    return {"managed": {"paths": list(FILES)}}
+
+
+def managed(context: Context) -> dict[str, Any]:
+    return service(context, {})

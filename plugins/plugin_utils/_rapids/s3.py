@@ -8,7 +8,7 @@ from typing import Any
 
 from ...module_utils._core.report import Problem
 from .._core.planning import Context, Settings
-from .._core.templates import render
+from .._core.rendering import render
 
 KEYS = ("rapids_s3_access_key", "rapids_s3_secret_key")
 

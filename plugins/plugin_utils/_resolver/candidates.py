@@ -59,8 +59,9 @@ def _among_peers(request: Request, part: str, family: Family, pin: Pin | None) -
     """What the peers have: first on the same kind of GPU, then the most common, then the newest."""
     models = {gpu.capability for gpu in request.host.gpus}
     peers = [peer for peer in request.peers if part in peer.installed and family.follows(request, peer)]
-    everywhere = Counter(peer.installed[part] for peer in peers)
-    alike = Counter(peer.installed[part] for peer in peers if {gpu.capability for gpu in peer.gpus} == models)
+    everywhere = Counter(peer.installed[part] for peer in peers for _ in range(peer.count))
+    same_gpus = [peer for peer in peers if {gpu.capability for gpu in peer.gpus} == models]
+    alike = Counter(peer.installed[part] for peer in same_gpus for _ in range(peer.count))
     allowed = [version for version in everywhere if not pin or pin.allows(version)]
     return sorted(allowed, key=lambda version: (alike[version], everywhere[version], numbers(version)), reverse=True)
 

@@ -34,6 +34,8 @@ class Host:
     """Whether it shares its Spark with the host that is being resolved."""
     offers_gpus: bool = True
     """Whether Spark's executors run on its GPUs, which a master's display card, say, does not."""
+    count: int = 1
+    """How many peers it stands for, which are all alike."""
 
     @property
     def where(self) -> str:

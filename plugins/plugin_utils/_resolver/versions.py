@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ...module_utils._core.report import Problem, Refusal
-from .._core.planning import Context, Survey
+from .._core.planning import Context, Peers, Survey
 from .._gpu.pool import cards_of
 from . import read_pins
 from .catalogue import Catalogue
 from .hardware import Gpu, identify, system_name
 from .model import Host, Request
-from .search import solve
+from .search import Resolution, solve
 from .spelling import SETTINGS, numbers
 
 ROLE_PARTS = {
@@ -30,15 +32,16 @@ def stack(context: Context, offered: Iterable[str] | None = None) -> dict[str, A
 
     `offered` is the driver versions that the host's package source has. Raises `Refusal` for an impossible set.
     """
-    catalogue = Catalogue(context.settings.get("gpufleet_catalogue"))
+    catalogue = context.once(_catalogue, context.settings.get("gpufleet_catalogue"))
     driver = context.survey.get("nvidia_driver") or {}
     offered = driver.get("offered") if offered is None else offered
     offer = None if offered is None else tuple(version for version in offered if numbers(version))
-    others = [name for name in context.peers if name != context.host]
     parts = {part for role in context.roles for part in ROLE_PARTS.get(role, ())}
 
     host = _host(catalogue, context.host, context.survey, context.settings, offer or ())
-    members = [name for name in others if _shares_spark(context, context.peers[name])] if "spark" in parts else []
+    members = (
+        [name for name in _others(context) if _shares_spark(context, context.peers[name])] if "spark" in parts else []
+    )
     cluster = [context.survey, *(context.peers[name] for name in members)]
     on_gpus = _runs_on_gpus(context, [context.host, *members])
     device = xgboost_device(context.settings, on_gpus)
@@ -51,17 +54,60 @@ def stack(context: Context, offered: Iterable[str] | None = None) -> dict[str, A
         return replace(host, offers_gpus=_offers_gpus(context, host.name))
 
     def read_peers() -> list[Host]:
-        inside = set(members)
-        return [placed(_peer(catalogue, name, context.peers[name], name in inside)) for name in others]
+        peers = _others(context).items()
+        return [replace(placed(_peer(catalogue, n, context.peers[n], n in members)), count=count) for n, count in peers]
 
     flavour = context.settings.get("nvidia_driver_kernel_module")
     request = Request(
         catalogue, placed(host), frozenset(parts), read_peers, offer, flavour, driver.get("kernel_module")
     )
-    resolution = solve(replace(request, xgboost_device=device))
+    # Hosts that are alike get the same answer, unless it has messages, which name the host.
+    kind = context.host in context.peers and context.once(_kind_of, context.host)
+    question = (replace(request, host=replace(request.host, name=""), read_peers=tuple), sorted(context.roles))
+    answers = context.once(_answers, gpu_hosts(context), catalogue)
+    key = repr((question, device, kind, "spark" in context.survey))
+    resolution = answers.get(key) or solve(replace(request, xgboost_device=device))
+    if resolution.ok and not resolution.warnings:
+        answers[key] = resolution
     if not resolution.ok:
         raise Refusal(*resolution.conflicts)
     return {**resolution.parts, "warnings": resolution.warnings}
+
+
+def _catalogue(peers: Peers, additions: object) -> Catalogue:
+    return Catalogue(additions)
+
+
+def _answers(peers: Peers, with_gpus: list[str] | None, catalogue: Catalogue) -> dict[str, Resolution]:
+    """Starts empty, and `stack` fills it."""
+    return {}
+
+
+def _kind_of(peers: Peers, name: str) -> str:
+    """All that the resolver reads of a peer's survey."""
+    survey = peers[name]
+    system = [survey["os"].get(key) for key in ("id", "family", "version", "arch", "glibc")]
+    gpus = survey.get("gpus") or {}
+    hardware = (list(dict.fromkeys(cards_of(gpus))), bool(gpus.get("nvswitches")))
+    spark = (_spark_of(survey), _found(survey, "rapids", "scala"), [role for role in ROLE_PARTS if role in survey])
+    return repr((system, hardware, spark, _installed(survey), survey.get("pins")))
+
+
+def _by_kind(peers: Peers, with_gpus: list[str] | None) -> list[list[str]]:
+    offering, found = set(with_gpus or ()), defaultdict(list)
+    for name in sorted(peers):
+        found[_kind_of(peers, name), name in offering].append(name)
+    return list(found.values())
+
+
+def _others(context: Context) -> dict[str, int]:
+    """One peer of each kind, other than this host, and how many it stands for."""
+    kinds, found = context.once(_by_kind, gpu_hosts(context)), {}
+    for names in kinds:
+        has_own = names[min(bisect_left(names, context.host), len(names) - 1)] == context.host
+        if first := next((name for name in names[:2] if name != context.host), None):
+            found[first] = len(names) - has_own
+    return dict(sorted(found.items()))
 
 
 def gpu_hosts(context: Context) -> list[str] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...module_utils._spark.collect import CONF, ENVIRONMENT_HOOK, LINK
-from .._core.templates import render
+from .._core.rendering import render
 from .._rapids import jars, s3
 from .._rapids.jobs import CLASSPATHS, joined
 from .cluster import USER, Cluster

@@ -7,12 +7,14 @@ from typing import Any
 from ...module_utils._spark.collect import CONF, main_class, unit_name
 from .._core import firewall
 from .._core.planning import Settings, merged
-from .._core.templates import render
+from .._core.rendering import render
 from .._rapids import discovery
 from . import ports
 from .client import ENVIRONMENT, secret_file
 from .cluster import STATE, USER, Cluster
 from .gpus import SCRIPT, Offer, offer_of
+
+SCRATCH = f"{STATE}/scratch"
 
 
 def configuration_file(kind: str) -> str:
@@ -63,7 +65,7 @@ def _daemon(
 
 def _worker(cluster: Cluster, home: str, secret: str) -> dict[str, Any]:
     settings = cluster.context.settings
-    scratch = scratch_folders(settings) or [f"{STATE}/scratch"]
+    scratch = scratch_folders(settings) or [SCRATCH]
     in_use = {folder for folder, owner in cluster.context.survey["spark"]["scratch_owners"].items() if owner}
     private = {"owner": USER, "group": USER, "mode": "0700"}
     limits = {"--cores": settings["spark_worker_cores"], "--memory": settings["spark_worker_memory"]}

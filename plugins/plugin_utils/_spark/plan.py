@@ -6,22 +6,27 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...module_utils._core import secret_files
 from ...module_utils._core.report import Change, Problem, Refusal
+from ...module_utils._spark.collect import ENVIRONMENT_HOOK, LINK
 from .._core import firewall
+from .._core.health import registration
 from .._core.network import tunnel_note
-from .._core.planning import Context, Needs, Plan, Settings, merged, require_whole_removal
+from .._core.planning import Context, Needs, Plan, Settings, Survey, merged, require_whole_removal
 from .._gpu.pool import gpu_needs
 from .._jdk import plan as jdk
 from .._rapids import discovery
 from . import ports, users
 from .client import client
 from .cluster import STATE, USER, Cluster
-from .daemons import daemons, scratch_folders
+from .daemons import SCRATCH, daemons, scratch_folders
 from .gpus import expected_gpus, offer_of
 from .release import release
-from .removal import removal
+from .removal import FILES, UNITS, removal
 
 SHORTEST_SECRET = 16
+SECRET_FILE = f"{secret_files.FOLDER}/spark"
+SECRET_VALUE = r"(?<=^spark\.authenticate\.secret=).+"
 OURS = ("spark.authenticate", "spark.authenticate.secret")
 
 
@@ -141,3 +146,34 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
     cluster, (_, home, _) = Cluster(context), release(context)
     secret = context.settings["spark_secret"] or secrets["stored"]
     return merged(client(cluster, home, jdk.java_home(context), secret), daemons(cluster, home, secret))
+
+
+def cluster_needs(host: str, settings: Settings) -> Needs:
+    paths = [*FILES, STATE, SCRATCH, SECRET_FILE, *scratch_folders(settings)]
+    files = {"paths": paths, "patterns": [f"{LINK}-*/{ENVIRONMENT_HOOK}"], "units": UNITS, "secrets": [SECRET_VALUE]}
+    of_master: Needs = {"spark.master": {}} if host == settings["spark_master_host"] else {}
+    return merged({"managed": files}, firewall.managed_needs("spark"), of_master)
+
+
+def _of_master(context: Context) -> Survey:
+    found: Survey = context.peers.get(context.settings["spark_master_host"], {}).get("spark.master", {})
+    return found
+
+
+def managed(context: Context) -> dict[str, Any]:
+    given, keeps_secret = context.settings["spark_secret"], Cluster(context).is_master
+    stored = {
+        "files": [{"path": SECRET_FILE, "secret_content": given, "mode": "0600"}] if given and keeps_secret else []
+    }
+    return merged(service(context, {"stored": _of_master(context).get("secret") or "not known yet"}), stored)
+
+
+def health(context: Context) -> Plan:
+    cluster = Cluster(context)
+    if problems := offer_of(cluster).problems:
+        raise Refusal(*problems)
+    if left := ports.being_left(cluster):
+        return Plan([Change(f"port {port}") for port in left])
+    return registration(
+        context, _of_master(context).get("workers"), cluster.address, expected_gpus(cluster).get(context.host)
+    )

@@ -12,14 +12,17 @@ from .client import COMMANDS, DEFAULTS, ENVIRONMENT, HADOOP_SITE, PROFILE
 from .daemons import configuration_file
 from .gpus import SCRIPT
 
+KINDS = ("worker", "master")
+UNITS = [*map(unit_name, KINDS)]
+CONFIGURATION = [ENVIRONMENT, DEFAULTS, HADOOP_SITE, SCRIPT, *map(configuration_file, KINDS)]
+FILES = [*COMMANDS.values(), PROFILE, LINK, mark_of("spark"), *CONFIGURATION]
+
 
 def removal(context: Context) -> dict[str, Any]:
-    trees, kinds = context.survey["spark"]["trees"], ("worker", "master")
-    configuration = [ENVIRONMENT, DEFAULTS, HADOOP_SITE, SCRIPT, *map(configuration_file, kinds)]
-    hooks = [f"{tree}/{ENVIRONMENT_HOOK}" for tree in trees]
+    trees = context.survey["spark"]["trees"]
     ours = {
-        "absent_units": [*map(unit_name, kinds)],
-        "absent_paths": [*COMMANDS.values(), PROFILE, LINK, mark_of("spark"), *configuration, *hooks],
+        "absent_units": UNITS,
+        "absent_paths": [*FILES, *(f"{tree}/{ENVIRONMENT_HOOK}" for tree in trees)],
         "absent_trees": trees,
     }
     return merged(ours, firewall.removal("spark"))

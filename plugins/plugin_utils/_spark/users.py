@@ -7,7 +7,7 @@ from typing import Any
 from ...module_utils._core.report import Change, Problem
 from ...module_utils._spark.collect import GRANTED, USER
 from .._core.planning import Context, Plan
-from .._core.templates import render
+from .._core.rendering import render
 
 
 def plan(context: Context, wanted: list[str]) -> Plan:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...module_utils._core.report import Problem, Refusal
 from ...module_utils._gpu.readiness import readiness
+from ...module_utils._yarn_gpu.host import USUAL_NVIDIA_SMI
 from .._core.planning import Context, Needs, Plan, Settings
 from .._gpu.pool import gpu_needs
 
@@ -48,7 +49,7 @@ def plan(context: Context, role: str, offers_gpus: bool) -> Plan:
         "aliases": _aliases(context, role),
         "state": state,
         "gpus": len(gpus),
-        "nvidia_smi": found["nvidia_smi"] or "/usr/bin/nvidia-smi",
+        "nvidia_smi": found["nvidia_smi"] or USUAL_NVIDIA_SMI,
         "cgroup_v1": found["devices_cgroup"] is not None,
         "may_reboot": context.settings["gpufleet_reboot"] and found["boot_tool"] is not None,
         "drained": found["drained"],

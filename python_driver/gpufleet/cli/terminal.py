@@ -69,9 +69,13 @@ def _fold(run: list[str]) -> str:
 
 
 def change_line(change: Change) -> Text:
+    if change.before is not None and change.after is not None and (change.before + change.after).endswith("\n"):
+        sides = (("-", change.before, "red"), ("+", change.after, "green"))
+        lines = (text(f"    {sign} {line}", style) for sign, side, style in sides for line in side.splitlines())
+        return Text("\n").join([text(f"~ {change.what}", "yellow"), *lines])
     if change.before is None and change.after is not None:
         return text(f"+ {change.what}: {change.after}", "green")
     if change.after is None and change.before is not None:
         return text(f"- {change.what}: {change.before}", "red")
-    versions = "" if change.before is None else f": {change.before} -> {change.after}"
+    versions = "" if not change.before else f": {change.before} -> {change.after}"
     return text(f"~ {change.what}{versions}", "yellow")

@@ -24,6 +24,3 @@
     seconds: "{{ htcondor_timeout }}"
     head_failed: "{{ htcondor_manager_host in ansible_play_hosts_all and htcondor_manager_host not in ansible_play_hosts }}"
   when: __htcondor.offer | length > 0 and not ansible_check_mode and not __htcondor_service.gpufleet.pending
-
-- name: Prove the pool
-  ansible.builtin.import_tasks: prove.yml

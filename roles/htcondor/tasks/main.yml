@@ -1,16 +1,11 @@
 ---
-- name: Survey and plan
-  ansible.builtin.import_tasks: plan.yml
+- name: Converge
+  ansible.builtin.import_tasks: converge.yml
 
-- name: Remove
-  ansible.builtin.include_tasks: remove.yml
-  when: htcondor_state == 'absent' and __htcondor.remove
-
-- name: Install, configure and prove
-  ansible.builtin.include_tasks: configure.yml
-  when: htcondor_state == 'present'
-
-- name: Prove alone, under `--tags prove`
-  ansible.builtin.include_tasks: prove.yml
-  when: htcondor_state == 'present'
-  tags: [never, prove]
+- name: Prove
+  ansible.builtin.include_tasks:
+    file: prove.yml
+    apply:
+      tags: [prove]
+  when: htcondor_state == 'present' and not ansible_check_mode
+  tags: [prove]

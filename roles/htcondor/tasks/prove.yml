@@ -6,4 +6,3 @@
   delegate_to: "{{ htcondor_submit_hosts[0] }}"
   run_once: true
   when: not ansible_check_mode
-  tags: [prove]

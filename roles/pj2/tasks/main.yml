@@ -41,10 +41,6 @@
 - name: Switch to the build, and install the pj2 command and the firewall
   gpufleet.cluster.service:
     role: pj2
-    files:
-      - path: "{{ __pj2.command }}"
-        content: "#!{{ __pj2.python }}\n{{ lookup('ansible.builtin.file', 'pj2.py') }}\n"
-        mode: "0755"
   when: pj2_state == 'present'
   register: __pj2_configured
 

@@ -1,25 +1,11 @@
 ---
-- name: Survey and plan
-  ansible.builtin.import_tasks: plan.yml
+- name: Converge
+  ansible.builtin.import_tasks: converge.yml
 
-- name: Let the tasks of a node that leaves end
-  ansible.builtin.include_tasks: drain.yml
-  when: __pj2_launcher.leaves
-
-- name: Install the Launcher's service, or remove it
-  gpufleet.cluster.service:
-    role: pj2_launcher
-    restart: true  # Only a drained one is stopped here. The registration decides on restarts.
-  when: not (ansible_check_mode and __pj2_launcher is changed)
-
-- name: Register and prove
-  ansible.builtin.include_tasks: register.yml
-  when: not __pj2_launcher.leaves and __pj2_launcher.url is string
-
-- name: Prove alone, under `--tags prove`
+- name: Prove
   ansible.builtin.include_tasks:
-    file: prove_only.yml
+    file: prove.yml
     apply:
       tags: [prove]
-  when: "'absent' not in [pj2_launcher_state, pj2_state | default('present')]"
-  tags: [never, prove]
+  when: "'absent' not in [pj2_launcher_state, pj2_state | default('present')] and not ansible_check_mode"
+  tags: [prove]

@@ -13,6 +13,3 @@
   failed_when:
     - __pj2_launcher_node is failed
     - not (ansible_check_mode and __pj2_launcher_node.gpufleet.problems[0].code | default('') == 'scheduler_unreachable')
-
-- name: Prove
-  ansible.builtin.import_tasks: prove.yml

@@ -53,12 +53,7 @@
   register: __spark_registered
   when: not ansible_check_mode and not __spark_held
 
-- name: Prove the cluster
-  ansible.builtin.import_tasks: prove.yml
-  vars:
-    __spark_url: "{{ __spark.present_web_url if __spark_held else __spark.web_url }}"
-
-# Last, so that the worker has stopped offering what does not work, and the others are proved.
+# Last, so that the worker has stopped offering what does not work.
 - name: Fail a worker that has not registered, or whose GPUs do not work
   gpufleet.cluster.refuse:
     problems: "{{ __spark_problems }}"

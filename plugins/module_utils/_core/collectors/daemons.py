@@ -3,7 +3,7 @@
 import os
 from typing import Any, Iterable
 
-from ..systemd import Systemd, drop_in_path, unit_path
+from ..systemd import Systemd, drop_in_path, is_running, unit_path
 
 
 def _is_ours(unit: str) -> bool:
@@ -14,9 +14,6 @@ def _is_ours(unit: str) -> bool:
 def collect(module: Any, units: Iterable[str]) -> "dict[str, dict[str, bool]]":
     states = Systemd(module).states(list(filter(_is_ours, units)))
     return {
-        name: {
-            "running": state["ActiveState"] in ("active", "reloading"),
-            "at_boot": state["UnitFileState"] == "enabled",
-        }
+        name: {"running": is_running(state), "at_boot": state["UnitFileState"] == "enabled"}
         for name, state in states.items()
     }

@@ -1,0 +1,15 @@
+---
+- name: Prove Cloudera's YARN
+  hosts: "{{ lookup('gpufleet.cluster.hosts', 'cdp_edge', proving=true, include_keepalive_host=true) }}"
+  gather_facts: false
+  become: true
+  vars_files: [vars.yml, build_vars.yml]
+  tasks:
+    - name: End the play for other hosts
+      ansible.builtin.meta: end_host
+      when: inventory_hostname != cdp_gpu_edge_host or __cdp_gpu_verified | default({}) is skipped
+      tags: [always]
+
+    - name: Load the play's tasks
+      ansible.builtin.include_tasks: tasks/prove.yml
+      tags: [always]

@@ -1,0 +1,3 @@
+---
+cuda_gpu_hosts: "{{ htcondor_gpu_hosts }}"
+cuda_workspace_gpu_hosts: "{{ htcondor_gpu_hosts }}"

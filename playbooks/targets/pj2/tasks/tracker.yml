@@ -1,0 +1,10 @@
+---
+- name: Set up the host
+  block:
+    - name: Run the Tracker
+      ansible.builtin.import_role:
+        name: gpufleet.cluster.pj2_tracker
+        rolespec_validate: false
+  always:
+    - name: Unlock on failure
+      ansible.builtin.import_tasks: ../../../common/tasks/unlock_failed.yml

@@ -1,0 +1,2 @@
+---
+warn_if_unused: [cuda_workspace_users]

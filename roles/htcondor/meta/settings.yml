@@ -1,0 +1,2 @@
+---
+node_folders: [htcondor_work_dir]

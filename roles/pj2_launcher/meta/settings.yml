@@ -1,0 +1,2 @@
+---
+may_be_zero: [pj2_launcher_gpus]

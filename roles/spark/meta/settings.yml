@@ -1,0 +1,2 @@
+---
+node_folders: [spark_local_dirs]

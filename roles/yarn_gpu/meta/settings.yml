@@ -1,0 +1,2 @@
+---
+without_login: [yarn_gpu_resourcemanager_urls]
