@@ -1,15 +1,11 @@
-"""Keeps the caller's values text, and the caller's secrets out of all that a run gives back."""
+"""Masks the caller's secrets in a run's events, results and log."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-
-from .errors import UsageError
-from .results import Problem
 
 MASK = "********"
 _SECRET_NAME = re.compile(
@@ -17,26 +13,6 @@ _SECRET_NAME = re.compile(
 )
 _VOCABULARY = frozenset({"kind", "host", "hosts", "status", "code", "action", "facts"})
 """Fields that programs act on. They hold names, versions and words of ours, which a password may happen to equal."""
-
-
-def literal(value: Any, name: str = "") -> Any:
-    """JSON data in which Ansible evaluates no `{{ ... }}`."""
-    if isinstance(value, (str, os.PathLike)):
-        text = os.fspath(value)
-        return {"__ansible_unsafe": text} if "{" in text or text.startswith("#jinja2") else text
-    if isinstance(value, Mapping):
-        return {str(key): literal(item, str(key)) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [literal(item, name) for item in value]
-    if value is None or isinstance(value, (bool, int, float)):
-        return value
-    raise UsageError(
-        Problem(
-            "unsupported_value",
-            f"The value of {name} is a {type(value).__name__}.",
-            "Use text, a path, a number, a boolean, None, a list or a mapping.",
-        )
-    )
 
 
 def is_secret(name: object) -> bool:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from . import _collection
-from ._secrets import literal
 
 # `python -c` puts the working directory on the path, where a user's `yaml.py` would shadow the real one.
 _LAUNCH = "import sys; sys.path[:] = filter(None, sys.path); from gpufleet._ansible.launcher import main; main()"
@@ -46,6 +45,7 @@ class Request:
 
 def prepare(folder: Path, request: Request, marker: str) -> list[str]:
     """Fill `folder`, which only its owner can enter, and return the command to run."""
+    from ._literal import to_yaml  # Imported late, so that `import gpufleet` does not load PyYAML.
 
     def write(name: str, text: str) -> str:
         (folder / name).touch(mode=0o600)
@@ -64,12 +64,12 @@ def prepare(folder: Path, request: Request, marker: str) -> list[str]:
     playbook = request.playbook
     arguments = [os.fspath(playbook) if isinstance(playbook, Path) else data("playbook.json", playbook)]
     sources = [
-        source if isinstance(source, str) else data(f"inventory-{place}.json", literal(source))
+        source if isinstance(source, str) else write(f"inventory-{place}.yml", to_yaml(source))
         for place, source in enumerate(request.inventory)
     ]
     arguments += [f"--extra-vars=@{path}" for path in request.variable_files]
     if request.variables:
-        arguments.append(f"--extra-vars=@{data('variables.json', literal(request.variables))}")
+        arguments.append(f"--extra-vars=@{write('variables.yml', to_yaml(request.variables))}")
     if vault_password := request.passwords.get("vault"):
         arguments.append(f"--vault-password-file={write('vault', vault_password)}")
     if request.vault_password_file:

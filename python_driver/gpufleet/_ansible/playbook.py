@@ -11,38 +11,40 @@ from types import NoneType
 from typing import Any, ClassVar, NoReturn
 
 from ansible import context
-from ansible.cli.playbook import PlaybookCLI
 from ansible.errors import AnsibleError
 from ansible.inventory.manager import split_host_pattern
-from ansible.utils.unsafe_proxy import wrap_var
+from ansible.parsing.dataloader import DataLoader
 
 from .._collection import is_ec2
+from .._literal import may_be_template, to_yaml
 from .._secrets import is_secret
 from .._workspace import SELECTION
 from ..errors import GpufleetError, InventoryError
 from ..results import Problem
 from . import diagnosis, extras, wire
+from .internals import HookedPlaybookCLI
 
 _OTHERWISE = "If the name is your own, pass --no-strict (in Python, strict=False)."
 
 
-class Playbook(PlaybookCLI):
+class Playbook(HookedPlaybookCLI):
     order: ClassVar[dict[str, Any]]
     """What `_workspace.prepare` wrote."""
 
     def ask_passwords(self) -> tuple[Any, Any]:
+        # Ansible's own password files would put these on disk, and strip their outer whitespace.
         given = [self.order["passwords"].get(name) for name in ("connection", "become")]
         if any(given):
-            return wrap_var(given[0]), wrap_var(given[1])
+            return _untemplated(given[0]), _untemplated(given[1])
         configured: tuple[Any, Any] = super().ask_passwords()
         return configured
 
-    def _play_prereqs(self) -> tuple[Any, Any, Any]:
+    def load_inventory(self) -> tuple[Any, Any, Any]:
         sources = context.CLIARGS["inventory"]
         try:
             extras.require([*self.order["extras"], *(["aws"] if is_ec2(sources) else [])])
             with diagnosis.inventory_errors(sources):
-                loader, inventory, variables = super()._play_prereqs()
+                loader, inventory, variables = super().load_inventory()
                 self._inspect(inventory, variables)
         except GpufleetError as error:
             _refuse(error)
@@ -100,6 +102,13 @@ class Playbook(PlaybookCLI):
                 inventory.add_host(host.name, SELECTION)
             inventory.reconcile_inventory()
         return hosts
+
+
+def _untemplated(password: str | None) -> Any:
+    """Mark a password as `!unsafe`. Before 2.19, Ansible would template a plain string."""
+    if password and may_be_template(password):
+        return DataLoader().load(to_yaml({"password": password}))["password"]
+    return password
 
 
 def _secrets_in(variables: Mapping[str, Any]) -> Iterator[str]:

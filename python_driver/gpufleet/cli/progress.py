@@ -15,6 +15,8 @@ from ..events import Event, Progress, StepFinished, StepStarted
 from .terminal import console, count, text
 
 _PLAIN_PROGRESS_SECONDS = 10
+_ARGUMENT_VALIDATION = "Validating arguments against arg spec "
+"""In the name of the task that Ansible adds to every role with an argument spec."""
 
 
 class View:
@@ -43,7 +45,8 @@ def _amount(progress: Progress) -> str:
 class PlainView(View):
     """Each step that ran, once, and under it the hosts that changed or failed.
 
-    A step is known to have run only when a host finishes it or reports progress in it.
+    A step is known to have run only when a host finishes it or reports progress in it. Ansible's automatic
+    validation of a role's arguments is shown only if it fails.
     """
 
     def __init__(self, screen: Console) -> None:
@@ -56,6 +59,8 @@ class PlainView(View):
         match event:
             case StepStarted(host=host, step=step):
                 self._running[host] = step
+            case StepFinished(step=step, status="ok") if _ARGUMENT_VALIDATION in step:
+                pass
             case StepFinished(host=host, step=step, status=status) if status != "skipped":
                 self._name(step)
                 if status != "ok":

@@ -44,3 +44,15 @@ def test_a_pipe_shows_only_the_steps_that_ran():
     view.show(StepStarted("a", "Download"))
     view.show(Progress("a", "jdk.tgz", 1000))
     assert screen.file.getvalue().splitlines() == ["Install", "  b: changed", "Download", "  a: jdk.tgz 1.0 kB"]
+
+
+@pytest.mark.parametrize("role", ["", "jdk: "])
+@pytest.mark.parametrize("status", ["ok", "failed", "unreachable"])
+def test_a_pipe_shows_argument_validation_only_if_it_fails(role, status):
+    step = f"{role}Validating arguments against arg spec 'main' - Install a JDK"
+    screen = Console(file=io.StringIO())
+    view = PlainView(screen)
+    for host, outcome in {"a": "ok", "b": status}.items():
+        view.show(StepStarted(host, step))
+        view.show(StepFinished(host, step, outcome))
+    assert screen.file.getvalue().splitlines() == ([] if status == "ok" else [step, f"  b: {status}"])

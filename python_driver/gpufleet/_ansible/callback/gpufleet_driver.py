@@ -11,6 +11,7 @@ from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 from gpufleet._ansible import wire
+from gpufleet._ansible.internals import task_result
 
 _LONGEST_ERROR = 2000
 
@@ -23,29 +24,29 @@ class CallbackModule(CallbackBase):
 
     def __init__(self) -> None:
         super().__init__()
-        self._labels: dict[str, str] = {}
+        self._label = ""
         self._steps: dict[str, str] = {}
         self._item_errors: dict[str, str] = {}
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool = False) -> None:
-        # Only here is a task's name rendered.
-        self._labels[task._uuid] = task.get_name().replace("gpufleet.cluster.", "").replace(" : ", ": ")
+        # Only here is the name sure to be rendered. Ansible starts the task on its hosts before it announces another.
+        self._label = task.get_name().replace("gpufleet.cluster.", "").replace(" : ", ": ")
 
     v2_playbook_on_handler_task_start = v2_playbook_on_task_start
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
-        self._steps[host.name] = self._labels.get(task._uuid) or task.get_name()
+        self._steps[host.name] = self._label
         wire.send("step", host=host.name, step=self._steps[host.name])
 
     def v2_runner_retry(self, result: Any) -> None:
-        host, values = _unpack(result)
+        host, _, values = task_result(result)
         for report in _reports(values):
             if progress := report.get("facts", {}).get("progress"):
                 wire.send("progress", host=host, progress=progress)
 
     def v2_runner_item_on_failed(self, result: Any) -> None:
         # A loop's own result says only that some item failed.
-        host, values = _unpack(result)
+        host, _, values = task_result(result)
         self._item_errors.setdefault(host, _error(values))
 
     def v2_runner_on_ok(self, result: Any) -> None:
@@ -58,24 +59,18 @@ class CallbackModule(CallbackBase):
         self._finish(result, "ok" if ignore_errors else "failed")
 
     def v2_runner_on_unreachable(self, result: Any) -> None:
-        task = result.task if hasattr(result, "task") else result._task
+        task = task_result(result).task
         self._finish(result, "ok" if task.ignore_unreachable is True else "unreachable")
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
         wire.send("end", rescued={host: count for host, count in stats.rescued.items() if count})
 
     def _finish(self, result: Any, status: str) -> None:
-        host, values = _unpack(result)
+        host, _, values = task_result(result)
         item_error = self._item_errors.pop(host, None)
         error = (item_error or _error(values)) if status in ("failed", "unreachable") else None
         step = self._steps.get(host, "")
         wire.send("result", host=host, step=step, status=status, reports=_reports(values), error=error)
-
-
-def _unpack(result: Any) -> tuple[str, Mapping[str, Any]]:
-    if hasattr(result, "host"):  # ansible-core 2.19 and later
-        return result.host.name, result.result
-    return result._host.name, result._result
 
 
 def _reports(values: Mapping[str, Any]) -> list[Mapping[str, Any]]:
