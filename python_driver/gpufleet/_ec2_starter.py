@@ -15,23 +15,23 @@ from .errors import UsageError
 from .results import Problem
 
 
-def tailored(text: str, wishes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The text of the starter's variables, and the wishes to resolve for it."""
-    if wishes.get("gpu"):
+def customise(text: str, constraints: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """The text of the starter's variables, and the constraints to resolve for it."""
+    if constraints.get("gpu"):
         cause = "On EC2 the instance type decides the GPU."
         raise UsageError(Problem("gpu_on_ec2", cause, "Give --instance, such as g5.xlarge, in place of --gpu."))
     (usual,) = (node["instance_type"] for node in yaml.safe_load(text)["ec2_cluster_nodes"] if "gpu" in node["groups"])
     try:
-        if wishes.get("instance"):
+        if constraints.get("instance"):
             with_alternatives = rf"instance_type: {re.escape(usual)}\n +alternative_types: .*"
-            text = re.sub(with_alternatives, f"instance_type: {_gpu_instance(wishes['instance'])}", text)
-        if wishes.get("os"):
-            image = _image(wishes["os"])
+            text = re.sub(with_alternatives, f"instance_type: {_gpu_instance(constraints['instance'])}", text)
+        if constraints.get("os"):
+            image = _image(constraints["os"])
             text = text.replace("spark_users: [ubuntu]", f"spark_users: [{SOURCES[image].user}]")
             text += f"\nec2_cluster_image: {image}\n"
     except resolver.Refusal as refusal:
         raise UsageError(*(Problem(*problem) for problem in refusal.problems)) from None
-    return text, {**wishes, "instance": wishes.get("instance") or usual}
+    return text, {**constraints, "instance": constraints.get("instance") or usual}
 
 
 def _gpu_instance(typed: str) -> str:

@@ -23,7 +23,7 @@ def flag(gpus: Sequence[Gpu]) -> list[Gpu]:
         for field in BANDWIDTHS:
             if getattr(gpu, field):
                 measured[gpu.name, field].append(getattr(gpu, field))
-    # The high median, so that the faster of two GPUs is the yardstick.
+    # The high median, so that the faster of two GPUs is the baseline.
     medians = {key: statistics.median_high(values) for key, values in measured.items()}
 
     flagged = []

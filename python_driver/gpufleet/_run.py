@@ -1,4 +1,4 @@
-"""One run of ansible-runner, without its traps.
+"""Runs one playbook through ansible-runner.
 
 Runner gets a thread of its own and hands messages over through a bounded queue. So the caller's callback runs in the
 caller's thread, a slow callback slows the run instead of filling memory, and a stuck one does not delay a cancel.
@@ -32,8 +32,8 @@ from .errors import Cancelled, InventoryError, TimedOut, UsageError
 from .events import Event, Finished
 from .results import Problem, Result
 
-_TICK = 0.05
-"""Seconds between looks at whether to stop."""
+_POLL_SECONDS = 0.05
+"""Seconds between checks for a cancel or a timeout."""
 
 _ANSWERS = {
     # Before ansible-core 2.19, ssh asks its questions on runner's terminal, where nobody would ever answer.
@@ -71,9 +71,9 @@ def run(
     result = tally.result(
         Result(request.command, request.dry_run, seconds=seconds, log=Path(log.name) if log else None)
     )
-    if process.ending:
-        process.ending.result = replace(result, problems=process.ending.problems)
-        raise process.ending
+    if process.interruption:
+        process.interruption.result = replace(result, problems=process.interruption.problems)
+        raise process.interruption
     if tally.refusal:
         raise tally.refusal
     explained = not result.ok or any(host.reboot_pending for host in result.hosts.values())
@@ -100,14 +100,14 @@ def _open_log(folder: Path, command: str) -> TextIO:
 
 
 class _Process:
-    """Ansible's process, as runner's thread sees it."""
+    """Runs Ansible's process on a worker thread, and queues its messages."""
 
     def __init__(
         self, folder: Path, request: Request, log: TextIO | None, cancelled: Callable[[], bool], deadline: float | None
     ) -> None:
         self.abandoned = threading.Event()
         """Set once the caller reads no more."""
-        self.ending: Cancelled | None = None
+        self.interruption: Cancelled | None = None
         self.last_lines: deque[str] = deque(maxlen=15)
         """What Ansible printed after its last message."""
         self._log, self._cancelled, self._deadline = log, cancelled, deadline
@@ -125,7 +125,7 @@ class _Process:
         config.prepare()
         # Runner's own environment turns off host key checking and replaces the user's callbacks and fact cache.
         config.env, config.cwd = dict(os.environ), os.getcwd()
-        config.pexpect_timeout = _TICK
+        config.pexpect_timeout = _POLL_SECONDS
         config.suppress_output_file = config.suppress_ansible_output = True
         self._runner = Runner(
             config, cancel_callback=self._should_stop, event_handler=self._on_line, status_handler=self._on_status
@@ -144,7 +144,7 @@ class _Process:
         return status
 
     def messages(self) -> Iterator[dict[str, Any]]:
-        while not self.ending and not (self._done.is_set() and self._queue.empty()):
+        while not self.interruption and not (self._done.is_set() and self._queue.empty()):
             if message := self._queue.get():
                 yield message
 
@@ -183,22 +183,22 @@ class _Process:
         message = self._mask.data(message)
         while not self._should_stop():
             with suppress(queue.Full):
-                self._queue.put(message, timeout=_TICK)
+                self._queue.put(message, timeout=_POLL_SECONDS)
                 return
 
     def _should_stop(self) -> bool:
-        if not self.ending:
+        if not self.interruption:
             remedy = "Run the command again to go on from where it stopped."
             if self.abandoned.is_set() or self._cancelled():
-                self.ending = Cancelled(Problem("cancelled", "The run was cancelled.", remedy))
+                self.interruption = Cancelled(Problem("cancelled", "The run was cancelled.", remedy))
             elif self._deadline is not None and time.monotonic() > self._deadline:
-                self.ending = TimedOut(Problem("timed_out", "The run took longer than its timeout.", remedy))
-        if self.ending:
+                self.interruption = TimedOut(Problem("timed_out", "The run took longer than its timeout.", remedy))
+        if self.interruption:
             self._kill()
-        return self.ending is not None
+        return self.interruption is not None
 
     def _kill(self) -> None:
-        # Ansible tells its pid before it starts any child. Until then, runner's own kill is enough.
+        # Ansible reports its pid before it starts any child. Until then, runner's own kill is enough.
         if self._pid and not self._killed:
             self._killed = True
             _processes.end_tree(self._pid)

@@ -11,8 +11,8 @@ MASK = "********"
 _SECRET_NAME = re.compile(
     r"(^|_)(pass|passwd|password|passphrase|secret|token|(secret|access|private|api)_key)s?$", re.IGNORECASE
 )
-_VOCABULARY = frozenset({"kind", "host", "hosts", "status", "code", "action", "facts"})
-"""Fields that programs act on. They hold names, versions and words of ours, which a password may happen to equal."""
+_UNMASKED_FIELDS = frozenset({"kind", "host", "hosts", "status", "code", "action", "facts"})
+"""Machine-readable fields. Masking would corrupt a name, version or status that happens to equal a password."""
 
 
 def is_secret(name: object) -> bool:
@@ -21,7 +21,7 @@ def is_secret(name: object) -> bool:
 
 
 def find(value: Any, secret: bool = False) -> Iterator[str]:
-    """Every text that is kept under the name of a secret."""
+    """Every string under a key that `is_secret` accepts."""
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from find(item, secret or is_secret(key))
@@ -56,7 +56,7 @@ class Mask:
 
     def data(self, value: Any) -> Any:
         if isinstance(value, dict) and self._forms:
-            return {key: item if key in _VOCABULARY else self.data(item) for key, item in value.items()}
+            return {key: item if key in _UNMASKED_FIELDS else self.data(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.data(item) for item in value]
         return self.text(value) if isinstance(value, str) else value

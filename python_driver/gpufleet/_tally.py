@@ -1,4 +1,4 @@
-"""Folds the messages of a run into its `Result`. It keeps findings, never events, so its memory stays flat."""
+"""Aggregates the messages of a run into its `Result`. It keeps findings, never events, so its memory stays flat."""
 
 from __future__ import annotations
 
@@ -46,8 +46,8 @@ class _Host:
     versions: dict[str, str] = field(default_factory=dict)
     gpus: dict[str, dict[str, Any]] = field(default_factory=dict)
 
-    def forgive(self, rescued: int) -> None:
-        """Drop failures that the playbook dealt with, unless they alone explain why the host failed later."""
+    def drop_rescued(self, rescued: int) -> None:
+        """Drop failures that a `rescue` block handled, unless they alone explain why the host failed later."""
         later = self.failures[rescued:]
         if not later or any(problem.code != TASK_FAILED for failure in later for problem in failure):
             self.failures = later
@@ -101,11 +101,11 @@ class Tally:
             case "end":
                 self.complete = True
                 for name, rescued in message["rescued"].items():
-                    self._hosts[name].forgive(rescued)
+                    self._hosts[name].drop_rescued(rescued)
         return None
 
     def result(self, base: Result) -> Result:
-        """`base`, with all that was found until now."""
+        """A copy of `base` with the findings so far."""
         gpus: defaultdict[str, list[Gpu]] = defaultdict(list)
         found = [_build(Gpu, gpu, host=name) for name, host in self._hosts.items() for gpu in host.gpus.values()]
         for gpu in _outliers.flag(found):

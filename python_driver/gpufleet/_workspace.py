@@ -1,4 +1,4 @@
-"""A run's private folder, and the command that starts Ansible on it. No value of the caller's is on that command."""
+"""A run's private folder, and the command that starts Ansible on it. The command line holds no secrets."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ def prepare(folder: Path, request: Request, marker: str) -> list[str]:
         arguments += ["--check", "--diff"]
     arguments += [f"--skip-tags={tag}" for tag in request.skip_tags]
 
-    order = {
+    launch = {
         "arguments": arguments,
         "sources": sources,
         "fallback": request.fallback and data("fallback.json", request.fallback),
@@ -92,4 +92,4 @@ def prepare(folder: Path, request: Request, marker: str) -> list[str]:
         "strict": request.strict,
         "extras": list(request.extras),
     }
-    return [sys.executable, "-c", _LAUNCH, data("order.json", order)]
+    return [sys.executable, "-c", _LAUNCH, data("launch.json", launch)]

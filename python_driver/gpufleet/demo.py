@@ -41,7 +41,7 @@ def describe(target: str) -> tuple[Lab, dict[str, str]]:
 
 
 def fill(hints: dict[str, str], lab: Lab) -> list[tuple[str, str]]:
-    """Put this lab's particulars into a target's hints, and add those that every demo has."""
+    """Fill this lab's values into a target's hints, and add those that every demo has."""
     fields = {
         "ssh": shlex.join(["ssh", "-F", str(lab.ssh_config)]),
         "inventory": shlex.quote(str(lab.inventory)),

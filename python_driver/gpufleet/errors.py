@@ -1,4 +1,4 @@
-"""All that the library raises. What goes wrong on a host is no exception: it is in the `Result`."""
+"""The library's exceptions. A failure on a host is reported in the `Result`, not raised."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The library's front door."""
+"""`Fleet`, the library's main entry point."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Options(TypedDict, total=False):
     limit: str | Sequence[str] | None
     """Host names or Ansible patterns."""
     variables: Mapping[str, Any] | None
-    """Win over the fleet's and the inventory's."""
+    """Override the fleet's and the inventory's."""
     on_event: Callable[[Event], object] | None
     """Called in the caller's thread. If it raises, the run is ended and the exception goes on to the caller."""
     cancel: Flag | None

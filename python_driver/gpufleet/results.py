@@ -112,7 +112,7 @@ class Scheduler:
 
 @dataclass(frozen=True)
 class Proof:
-    """The closing job of a target: what it computed, where it ran, and what was too busy to take part."""
+    """The smoke test that ends a run: what it computed, where it ran, and what was too busy to take part."""
 
     target: str
     result: str | None = None

@@ -25,13 +25,13 @@ _PREAMBLE = re.compile(r"Failed to parse inventory( with '\w+' plugin)?[:.]")
 
 @contextmanager
 def inventory_errors(sources: Sequence[str]) -> Iterator[None]:
-    """Ansible tries each of its parsers, warns of what each disliked, and raises an error that says none of it."""
+    """Raise `InventoryError` with the real cause, which Ansible gives only in each inventory plugin's warnings."""
     warnings = io.StringIO()
     try:
         with redirect_stderr(warnings):
             yield
     except SystemExit as error:
-        # This is how the collection's own inventory plugin gets past Ansible's habit of trying the next parser.
+        # The collection's inventory plugin raises `SystemExit` so that Ansible does not try the next plugin.
         if problems := getattr(error, "problems", None):
             raise InventoryError(*(Problem(*problem) for problem in problems)) from error
         raise
@@ -56,8 +56,8 @@ def _unreadable(error: AnsibleError, warnings: str, sources: Sequence[str]) -> P
     texts = [
         re.split(r"<<<|The\s+offending\s+line", text)[0] for text in _EXCERPT.sub("", warnings).split("[WARNING]:")
     ]
-    told = [" ".join(text.split()) for text in [str(error), *texts]]
-    cause = "\n".join(filter(None, (_PREAMBLE.sub("", t).strip() for t in told if not any(n in t for n in noise))))
+    messages = [" ".join(text.split()) for text in [str(error), *texts]]
+    cause = "\n".join(filter(None, (_PREAMBLE.sub("", t).strip() for t in messages if not any(n in t for n in noise))))
     is_vault = re.search(r"(?i)vault|decrypt", cause)
     return Problem("inventory_unreadable", cause, "Give the right Vault password." if is_vault else "Correct it.")
 

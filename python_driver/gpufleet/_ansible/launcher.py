@@ -1,4 +1,4 @@
-"""Sets up the process that runner starts, then runs `ansible-playbook` in it."""
+"""Sets up the process that ansible-runner starts, then runs `ansible-playbook` in it."""
 
 from __future__ import annotations
 
@@ -19,32 +19,32 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def main() -> None:
     path = Path(sys.argv[1])
-    order = json.loads(path.read_text(encoding="utf-8"))
+    launch = json.loads(path.read_text(encoding="utf-8"))
     path.unlink()
-    wire.marker = os.environ["GPUFLEET_DRIVER_MARKER"] = order["marker"]
-    _keep_family_together(path.parent)
+    wire.marker = os.environ["GPUFLEET_DRIVER_MARKER"] = launch["marker"]
+    _supervise_descendants(path.parent)
     wire.send("process", pid=os.getpid())
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     from . import settings
 
     names_inventory = settings.export(path.parent)
-    if not order["sources"] and not names_inventory and order["fallback"]:
-        order["sources"] = [order["fallback"]]
+    if not launch["sources"] and not names_inventory and launch["fallback"]:
+        launch["sources"] = [launch["fallback"]]
 
-    # Ansible reads its configuration as it is imported, so only now.
+    # Ansible reads its configuration on import, so this must follow `settings.export`.
     from .playbook import Playbook
 
     # Ansible has ssh run `argv[0]` to ask for a password.
     scripts = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     program = shutil.which("ansible-playbook", path=scripts) or "ansible-playbook"
-    sys.argv = [program, *(f"--inventory={source}" for source in order["sources"]), *order["arguments"]]
-    Playbook.order = order
+    sys.argv = [program, *(f"--inventory={source}" for source in launch["sources"]), *launch["arguments"]]
+    Playbook.launch = launch
     Playbook.cli_executor(sys.argv)
 
 
-def _keep_family_together(folder: Path) -> None:
-    """Adopt daemons, such as SSH masters, so that a cancel finds them. End it all if the driver is killed."""
+def _supervise_descendants(folder: Path) -> None:
+    """Become the subreaper of daemons such as SSH masters, so a cancel finds them. Kill all if the driver dies."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     leader = os.getpid()

@@ -1,4 +1,4 @@
-"""`ansible-playbook`, with a look at the inventory between reading it and running the first task."""
+"""`ansible-playbook`, extended to validate the inventory before the first task."""
 
 from __future__ import annotations
 
@@ -24,16 +24,16 @@ from ..results import Problem
 from . import diagnosis, extras, wire
 from .internals import HookedPlaybookCLI
 
-_OTHERWISE = "If the name is your own, pass --no-strict (in Python, strict=False)."
+_STRICT_HINT = "If the name is your own, pass --no-strict (in Python, strict=False)."
 
 
 class Playbook(HookedPlaybookCLI):
-    order: ClassVar[dict[str, Any]]
-    """What `_workspace.prepare` wrote."""
+    launch: ClassVar[dict[str, Any]]
+    """The launch settings that `_workspace.prepare` wrote."""
 
     def ask_passwords(self) -> tuple[Any, Any]:
         # Ansible's own password files would put these on disk, and strip their outer whitespace.
-        given = [self.order["passwords"].get(name) for name in ("connection", "become")]
+        given = [self.launch["passwords"].get(name) for name in ("connection", "become")]
         if any(given):
             return _untemplated(given[0]), _untemplated(given[1])
         configured: tuple[Any, Any] = super().ask_passwords()
@@ -42,7 +42,7 @@ class Playbook(HookedPlaybookCLI):
     def load_inventory(self) -> tuple[Any, Any, Any]:
         sources = context.CLIARGS["inventory"]
         try:
-            extras.require([*self.order["extras"], *(["aws"] if is_ec2(sources) else [])])
+            extras.require([*self.launch["extras"], *(["aws"] if is_ec2(sources) else [])])
             with diagnosis.inventory_errors(sources):
                 loader, inventory, variables = super().load_inventory()
                 self._inspect(inventory, variables)
@@ -56,46 +56,46 @@ class Playbook(HookedPlaybookCLI):
 
         hosts = self._select(inventory, layout.targets(["all"]))
         # The controller sees the variables of `all` even where there are no hosts yet.
-        everyone = [*hosts, inventory.get_host("localhost")]
-        values = {host.name: variables.get_vars(host=host, include_hostvars=False) for host in everyone}
+        with_controller = [*hosts, inventory.get_host("localhost")]
+        values = {host.name: variables.get_vars(host=host, include_hostvars=False) for host in with_controller}
         wire.send("secrets", values=list({text for given in values.values() for text in _secrets_in(given)}))
         sources = context.CLIARGS["inventory"]
         found = spelling.check(spelling.Known.read(), inventory.get_groups_dict(), values, sources)
-        doubts = [Problem(*problem) for problem in found]
+        findings = [Problem(*problem) for problem in found]
         inventory.groups["all"].set_variable(spelling.CHECKED, True)
         playbook = Path(context.CLIARGS["args"][0]).stem
         if playbook in ("site", "kubernetes") and "k8s_workspace_users" in values["localhost"]:
             extras.require(["kubernetes"])
-        if self.order["strict"] and (misspelt := [item for item in doubts if item.code == "inventory_misspelt"]):
-            raise InventoryError(*(replace(item, remedy=f"{item.remedy} {_OTHERWISE}") for item in misspelt))
-        if not hosts and self.order["needs_hosts"]:
+        if self.launch["strict"] and (misspelt := [item for item in findings if item.code == "inventory_misspelt"]):
+            raise InventoryError(*(replace(item, remedy=f"{item.remedy} {_STRICT_HINT}") for item in misspelt))
+        if not hosts and self.launch["needs_hosts"]:
             raise InventoryError(self._why_no_hosts(inventory))
-        warnings = [asdict(problem) for problem in (*doubts, *self._unmatched_limits(inventory))]
+        warnings = [asdict(problem) for problem in (*findings, *self._unmatched_limits(inventory))]
         wire.send("inventory", hosts=[host.name for host in hosts], warnings=warnings)
 
     def _why_no_hosts(self, inventory: Any) -> Problem:
         if explained := inventory.groups["all"].vars.get("__gpufleet_no_hosts"):
             return Problem(**explained)
-        filters = {"the limit": self.order["limit"], "the target": self.order["within"]}
+        filters = {"the limit": self.launch["limit"], "the target": self.launch["within"]}
         wanted = " and ".join(f"{kind} {value!r}" for kind, value in filters.items() if value)
         cause = f"No host of the inventory is in {wanted}." if wanted else "The inventory has no hosts."
         advice = "Correct that" if wanted and inventory.hosts else "Name one with -i"
         return Problem("inventory_empty", cause, f"{advice}; `ansible-inventory --graph` lists what it has.")
 
     def _unmatched_limits(self, inventory: Any) -> Iterator[Problem]:
-        """Ansible goes on with the rest of a limit, and says so only in its own output."""
-        for part in split_host_pattern(self.order["limit"] or []):
+        """Ansible ignores the parts of a limit that match nothing, and warns only in its own output."""
+        for part in split_host_pattern(self.launch["limit"] or []):
             name = part.lstrip("!&")
             if not name.startswith("@") and name not in inventory.groups and not inventory.get_hosts(name, True):
                 yield Problem("inventory_limit", f"In the limit, {name} matches no host.", "Check its spelling.")
 
     def _select(self, inventory: Any, targets: Mapping[str, Any]) -> list[Any]:
         try:
-            inventory.subset(self.order["limit"])
+            inventory.subset(self.launch["limit"])
             hosts = list(inventory.list_hosts())
         except AnsibleError as error:
             raise InventoryError(Problem("inventory_limit", str(error), "Correct the limit.")) from error
-        if target := self.order["within"]:
+        if target := self.launch["within"]:
             hosts = [host for host in hosts if any(g.name in targets[target]["groups"] for g in host.get_groups())]
             inventory.add_group(SELECTION)
             for host in hosts:
@@ -112,10 +112,10 @@ def _untemplated(password: str | None) -> Any:
 
 
 def _secrets_in(variables: Mapping[str, Any]) -> Iterator[str]:
-    """What the driver must hide of a host's variables. Ansible's own passwords are never handed to a task."""
+    """The values to mask among a host's variables. Ansible's own passwords are never handed to a task."""
     for name, value in variables.items():
         if is_secret(name) and not name.startswith("ansible_") and not isinstance(value, (int, list, dict, NoneType)):
-            with suppress(AnsibleError):  # Vault's text, without its password
+            with suppress(AnsibleError):  # A vaulted value that cannot be decrypted
                 yield str(value)
 
 

@@ -1,4 +1,4 @@
-"""Ansible's settings for a run: the user's own, and ours where the user's say nothing."""
+"""Ansible's settings for a run: the user's configuration, with gpufleet's defaults for whatever it leaves unset."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _NOT_INVENTORY = (
     r"^files$,^workspaces$,^pods\.yml,"
     r"\.(jar|patch|diff|tar|tgz|gz|xz|zip|run|pem|crt|sha1|sha256|sha512|html|prom)$"
 )
-"""What our settings name, or our commands write, in an inventory's folder."""
+"""Files in an inventory's folder that are not inventories: gpufleet's inputs and outputs."""
 _LONGEST_SOCKET_FOLDER = 70
 """A socket's path has at most 104 bytes on some systems, and Ansible and ssh add 28 to the folder's."""
 
@@ -42,7 +42,7 @@ def export(folder: Path) -> bool:
     default_for_ssh("pipelining", "ANSIBLE_PIPELINING", "true")
     default_for_ssh("ssh_args", "ANSIBLE_SSH_ARGS", _SSH_ARGS)
     if len(os.fsencode(folder / "ssh")) <= _LONGEST_SOCKET_FOLDER:
-        # Masters of the run's own, so that ending them cannot cut off another run.
+        # Each run has its own SSH control masters, so that closing them cannot disconnect another run.
         default_for_ssh("control_path_dir", "ANSIBLE_SSH_CONTROL_PATH_DIR", str(folder / "ssh"))
 
     for name, variable, ours in (

@@ -1,4 +1,4 @@
-"""What the commands share: their options, and the way from a library call to output and an exit status."""
+"""What the commands share: their options, and turning a library call into output and an exit status."""
 
 from __future__ import annotations
 
@@ -157,7 +157,7 @@ def _setting(text: str) -> tuple[str, str]:
 
 
 def _log_dir() -> Path | None:
-    """The folder for logs, rid of old ones. A read-only home is no reason not to run."""
+    """The log folder, with old logs deleted. A read-only home does not stop the run."""
     folder = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state", "gpufleet", "logs").expanduser()
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -135,7 +135,7 @@ def check(
     result = Result("check", problems=(Problem("check_unfinished", "The check did not run to its end."),))
     try:
         result = session.run(Fleet.check, target, limit=limit)
-    finally:  # The files of an earlier check must not go on saying that all is well.
+    finally:  # Overwrite an earlier check's reports, which would still show success.
         write_files(result)
     session.finish(result)
 

@@ -67,7 +67,7 @@ def demo(target: str | None, remove: bool, as_json: bool) -> None:
     sys.exit(result.exit_code)
 
 
-def _wishes(function: F) -> F:
+def _constraint_options(function: F) -> F:
     """The options that go to the resolver."""
     options = [
         click.option("--instance", metavar="TYPE", help="An EC2 instance type, such as g5.xlarge."),
@@ -88,14 +88,14 @@ Examples:
 )
 @click.argument("target", shell_complete=completing(_collection.starters))
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@_wishes
+@_constraint_options
 @json_option
-def init(target: str, folder: Path, as_json: bool, **wishes: str | None) -> None:
+def init(target: str, folder: Path, as_json: bool, **constraints: str | None) -> None:
     """Write a starter inventory with its versions pinned. Overwrites nothing."""
     from .. import _starter
 
     with handling_errors(as_json):
-        files, pins = _starter.write(target, folder, wishes)
+        files, pins = _starter.write(target, folder, constraints)
     lines = [
         *(f"Wrote {file}" for file in files),
         *(f"Pinned {name}: {version}" for name, version in pins.items()),
@@ -111,12 +111,12 @@ Examples:
   gpufleet resolve --instance g5.xlarge --spark 3.5 --json
   gpufleet resolve --gpu K80 --cuda 12.4"""
 )
-@_wishes
+@_constraint_options
 @json_option
-def resolve(as_json: bool, **wishes: Any) -> None:
+def resolve(as_json: bool, **constraints: Any) -> None:
     """Show which versions go together. Exits 1 if those given cannot."""
     with handling_errors(as_json):
-        resolution = _resolve.resolve(**wishes)
+        resolution = _resolve.resolve(**constraints)
     if as_json:
         print_json(resolution.as_dict())
     else:

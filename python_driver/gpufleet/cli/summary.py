@@ -1,4 +1,4 @@
-"""The end of a command, for people. Whatever several hosts have in common is printed once."""
+"""A command's human-readable summary. Whatever several hosts have in common is printed once."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def _changes(result: Result) -> Iterator[RenderableType]:
         yield text(host_list(names), "bold")
         shown = changes
         if result.command in ("apply", "upgrade") and not result.dry_run and len(changes) > 2 * _SHOWN_CHANGES:
-            # After the fact, what counts is the versions. A plan is read for consent, so it shows everything.
+            # Shorten a long list of applied changes, versions first. A plan is for review, so it is never cut.
             versions = result.hosts[names[0]].versions
             shown = tuple(sorted(changes, key=lambda change: change.what not in versions))[:_SHOWN_CHANGES]
         for change in shown:
@@ -119,7 +119,7 @@ def _problems(
 
 
 def _verdict(result: Result) -> Iterator[RenderableType]:
-    # The controller runs a few steps of its own, which does not make it one of the fleet.
+    # The controller runs a few steps of its own, but is not counted as a host.
     hosts = [host for host in result.hosts.values() if host != HostResult("localhost") or len(result.hosts) == 1]
     failed = sum(not host.ok for host in hosts)
     changed = sum(host.changed for host in hosts)

@@ -23,7 +23,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def text(value: object, style: str = "") -> Text:
-    """Any value, rid of what would control the terminal. `None` is a dash."""
+    """Any value as text, without terminal control characters. `None` is a dash."""
     return value if isinstance(value, Text) else Text(_CONTROL.sub("", "-" if value is None else str(value)), style)
 
 

@@ -1,4 +1,4 @@
-"""The programs that the lab runs, Docker's client above all."""
+"""Runs the Docker client and the lab's other external programs."""
 
 import io
 import subprocess
@@ -21,7 +21,7 @@ class LabError(Exception):
 
 
 def run(*command: str | Path, stdin: bytes = b"", timeout: float = 900) -> str:
-    """Return what a program prints, or raise with the end of its complaints."""
+    """Return a program's output, or raise with the end of its error output."""
     shown = " ".join(map(str, command[:3]))
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, timeout=timeout, check=False)

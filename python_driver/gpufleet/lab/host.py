@@ -24,7 +24,7 @@ def state_folder() -> Path:
 
 @contextmanager
 def exclusively(what: str) -> Iterator[None]:
-    """Take turns with labs that other processes are bringing up."""
+    """A lock shared with other processes that are starting labs."""
     state_folder().mkdir(parents=True, exist_ok=True)
     with (state_folder() / f".{what}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""What concerns all the labs on this machine."""
+"""Lists and cleans up all the labs on this machine."""
 
 from . import images
 from .docker import LABEL, SHARED, LabError, docker, remove, require_engine
@@ -12,7 +12,7 @@ def names() -> set[str]:
 
 
 def prune(*prefixes: str) -> None:
-    """Remove the labs so named in which nothing runs, as after a reboot. One that is still coming up stays."""
+    """Remove the matching labs that have no running node, as after a reboot. One that is still coming up stays."""
     for name in names() - _owners("container"):
         lab = Lab(name)
         if name.startswith(prefixes) and (lab.inventory.exists() or not lab.folder.exists()):

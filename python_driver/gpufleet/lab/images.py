@@ -51,7 +51,7 @@ def _build(image: str, base: str, source: str, scripts: Files) -> None:
     try:
         put(builder, {**scripts, **host.settings(), **host.trust()})
         docker("start", "--attach", builder)
-        # Containers inherit their image's labels, and a node must never pass for a builder.
+        # Containers inherit their image's labels, and a node must not be mistaken for a build container.
         changes = [f'LABEL {SHARED}=true {BUILDER}=""', f'ENTRYPOINT ["{NODE_SCRIPTS}/boot.sh"]']
         docker("commit", *(f"--change={change}" for change in changes), builder, image)
     finally:
@@ -70,7 +70,7 @@ def _obtained(base: str) -> Iterator[str]:
         try:
             yield remote
         finally:
-            # Only the name goes. The layers stay for as long as the node image does, and are removed with it.
+            # This removes only the tag. The layers stay for as long as the node image does, and are removed with it.
             docker("image", "rm", remote)
     elif base in DEBIAN_SUITES:
         log.info("No registry supplies %s, so it is bootstrapped from Debian's packages.", base)

@@ -1,4 +1,4 @@
-"""A lab's life: its network, its nodes and their removal."""
+"""A lab's lifecycle: its network, its nodes and their removal."""
 
 import ipaddress
 import json
@@ -21,8 +21,8 @@ BOOT_SECONDS = 120
 FIRST_ADDRESS = 10
 SETTINGS = ("image", "vars", "subnet", "authorized_keys")
 
-# systemd needs SYS_ADMIN and leave to mount; nftables needs NET_ADMIN. Nodes get no devices, and /proc/sys and /sys
-# stay read-only.
+# systemd needs SYS_ADMIN and permission to mount; nftables needs NET_ADMIN. Nodes get no devices, and /proc/sys
+# and /sys stay read-only.
 SYSTEMD_OPTIONS = (
     *("--cap-add", "SYS_ADMIN", "--cap-add", "NET_ADMIN", "--cap-add", "AUDIT_WRITE"),
     *("--security-opt", "apparmor=unconfined", "--security-opt", "label=disable", "--cgroupns", "private"),
@@ -158,7 +158,7 @@ class Lab:
                 return
             except LabError as error:
                 if time.monotonic() > deadline or not self._is_running(node):
-                    raise LabError(f"{node} did not boot. {error}\n{self._last_words(node)}") from None
+                    raise LabError(f"{node} did not boot. {error}\n{self._log_tail(node)}") from None
                 time.sleep(0.2)
 
     def stop(self, node: str) -> None:
@@ -191,7 +191,7 @@ class Lab:
     def _is_running(self, node: str) -> bool:
         return self.container(node) in docker("ps", "--filter", f"label={self._label}", "--format={{.Names}}").split()
 
-    def _last_words(self, node: str) -> str:
+    def _log_tail(self, node: str) -> str:
         return docker("logs", "--tail", "20", self.container(node))
 
     def _create_network(self) -> None:

@@ -84,7 +84,7 @@ def _reports(values: Mapping[str, Any]) -> list[Mapping[str, Any]]:
 def _error(values: Mapping[str, Any]) -> str:
     keys = ("censored", "msg", "reason", "stderr", "module_stderr")
     texts = [str(values[key]).strip() for key in keys if values.get(key)]
-    text = "\n".join(text for place, text in enumerate(texts) if not any(text in told for told in texts[:place]))
+    text = "\n".join(text for place, text in enumerate(texts) if not any(text in earlier for earlier in texts[:place]))
     if len(text) > _LONGEST_ERROR:
         # Whole words only: the driver could not recognise half a secret in order to hide it.
         head, tail = text[: _LONGEST_ERROR // 4], text[-_LONGEST_ERROR * 3 // 4 :]
