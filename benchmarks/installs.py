@@ -9,6 +9,7 @@ from urllib.request import ProxyHandler, build_opener
 from timing import Row, building, seconds
 
 # isort: split
+from gpufleet import Event, Fleet, StepFinished, StepStarted
 from gpufleet.lab import Lab, Node
 from standins.cloudera.lab import stand_in
 from standins.cuda_runfile.build import REAL, runfile
@@ -24,10 +25,30 @@ cat >standin-machine <<'END'
 exec /opt/standin/source/machine.py "$@"
 END
 chmod +x standin-machine"""
+TOOLKIT_TASKS = (
+    "Install the host compiler and what the runfile needs",
+    "Set the toolkit up and compile a kernel with it",
+)
 CLUSTER = 8
+SPARK = {"spark_daemon_memory": "256m"}
+
+
+def task_seconds(lab: Lab, host: str, tasks: tuple[str, ...]) -> float:
+    """Build one host, and return the time spent in the named tasks alone."""
+    times: list[float] = []
+
+    def on_event(event: Event) -> None:
+        if isinstance(event, (StepStarted, StepFinished)) and event.step.endswith(tasks):
+            times.append(time.perf_counter())
+
+    result = Fleet(lab.inventory).apply(limit=host, prove=False, on_event=on_event)
+    assert result.ok, result
+    assert len(times) == 2 * len(tasks), f"Each of {tasks} must run once."
+    return sum(times[1::2]) - sum(times[::2])
 
 
 def overlap() -> Iterator[Row]:
+    """A first install, less the toolkit's own tasks, against the longer of the download and the stand-in's build."""
     path, checksum = runfile()
     nodes = [Node(name, ["gpu"]) for name in ("parts", "ansible-playbook", "gpufleet")]
     settings = {**rollouts.SETTINGS, "gpufleet_download_dir": "/var/tmp", "gpufleet_keep_downloads": False}
@@ -41,32 +62,34 @@ def overlap() -> Iterator[Row]:
         for node in nodes:
             lab.run(node.name, "sh", "-ec", SLOW_BUILD)
 
-        alone = building(lab.inventory, "--limit=parts")["ansible-playbook"]
-        driver = seconds(alone) - seconds(alone)  # Less a run that finds nothing to do.
         rollouts.pin(lab, cuda_version=REAL)
-        toolkit = seconds(alone) - seconds(alone)
+        toolkit = task_seconds(lab, "parts", TOOLKIT_TASKS)
         server.seconds_per_mib = DOWNLOAD_SECONDS / (path.stat().st_size / 2**20)
         began = time.perf_counter()
         build_opener(ProxyHandler({})).open(url).read()
         download = time.perf_counter() - began
-        parts = {"the driver's build": driver, "the download alone": download, "the toolkit's install": toolkit}
+        parts = {"the driver's build": BUILD_SECONDS, "the download alone": download, "the toolkit's install": toolkit}
         yield from (Row(f"First install: {what}", taken, "s") for what, taken in parts.items())
 
         for interface in ("ansible-playbook", "gpufleet"):
             whole = seconds(building(lab.inventory, f"--limit={interface}")[interface])
             what = f"First install less the toolkit's, {interface}"
-            yield Row(what, (whole - toolkit) / max(driver, download), "times", 1.2)
+            yield Row(what, (whole - toolkit) / max(BUILD_SECONDS, download), "times", 1.2)
+
+
+def first_worker(interface: str) -> float:
+    """Seconds for a Spark worker to join, with --limit, a cluster in which only the master is installed."""
+    # The worker is in the inventory from the start, because gpufleet refuses a cluster that lists none.
+    with Lab("bench-first", [Node("head", ["spark_master"]), Node("first", ["spark_worker"])], vars=SPARK) as lab:
+        seconds(building(lab.inventory, "--limit=head")[interface])
+        return seconds(building(lab.inventory, "--limit=first")[interface])
 
 
 def one_more() -> Iterator[Row]:
-    """A Spark worker. Its own install is that of a cluster in which it is the only node."""
-    settings = {"spark_daemon_memory": "256m"}
+    """Adding a Spark worker to a cluster, against adding the first worker through the same interface."""
     nodes = [Node("head", ["spark_master"]), *(Node(f"n{number}", ["spark_worker"]) for number in range(1, CLUSTER))]
-    with Lab("bench-add", nodes, vars=settings) as lab:
+    with Lab("bench-add", nodes, vars=SPARK) as lab:
         seconds(building(lab.inventory)["ansible-playbook"])
-        with Lab("bench-alone", [Node("alone", ["spark_master", "spark_worker"])], vars=settings) as single:
-            own = seconds(building(single.inventory)["ansible-playbook"])
-        yield Row("One node's own install", own, "s")
 
         def daemons() -> list[str]:
             return [
@@ -76,6 +99,8 @@ def one_more() -> Iterator[Row]:
         before = daemons()
         assert all(map(int, before))
         for interface in ("ansible-playbook", "gpufleet"):
+            own = first_worker(interface)
+            yield Row(f"A first worker's install with --limit, {interface}", own, "s")
             for limited in (True, False):
                 lab.add(Node(name := f"{interface}-{limited}".lower(), ["spark_worker"]))
                 taken = seconds(building(lab.inventory, *[f"--limit={name}"] * limited)[interface])
