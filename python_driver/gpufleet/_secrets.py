@@ -1,42 +1,18 @@
-"""Keeps the caller's values text, and the caller's secrets out of all that a run gives back."""
+"""Masks the caller's secrets in a run's events, results and log."""
 
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
-
-from .errors import UsageError
-from .results import Problem
 
 MASK = "********"
 _SECRET_NAME = re.compile(
     r"(^|_)(pass|passwd|password|passphrase|secret|token|(secret|access|private|api)_key)s?$", re.IGNORECASE
 )
-_VOCABULARY = frozenset({"kind", "host", "hosts", "status", "code", "action", "facts"})
-"""Fields that programs act on. They hold names, versions and words of ours, which a password may happen to equal."""
-
-
-def literal(value: Any, name: str = "") -> Any:
-    """JSON data in which Ansible evaluates no `{{ ... }}`."""
-    if isinstance(value, (str, os.PathLike)):
-        text = os.fspath(value)
-        return {"__ansible_unsafe": text} if "{" in text or text.startswith("#jinja2") else text
-    if isinstance(value, Mapping):
-        return {str(key): literal(item, str(key)) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [literal(item, name) for item in value]
-    if value is None or isinstance(value, (bool, int, float)):
-        return value
-    raise UsageError(
-        Problem(
-            "unsupported_value",
-            f"The value of {name} is a {type(value).__name__}.",
-            "Use text, a path, a number, a boolean, None, a list or a mapping.",
-        )
-    )
+_UNMASKED_FIELDS = frozenset({"kind", "host", "hosts", "status", "code", "action", "facts"})
+"""Machine-readable fields. Masking would corrupt a name, version or status that happens to equal a password."""
 
 
 def is_secret(name: object) -> bool:
@@ -45,7 +21,7 @@ def is_secret(name: object) -> bool:
 
 
 def find(value: Any, secret: bool = False) -> Iterator[str]:
-    """Every text that is kept under the name of a secret."""
+    """Every string under a key that `is_secret` accepts."""
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from find(item, secret or is_secret(key))
@@ -80,7 +56,7 @@ class Mask:
 
     def data(self, value: Any) -> Any:
         if isinstance(value, dict) and self._forms:
-            return {key: item if key in _VOCABULARY else self.data(item) for key, item in value.items()}
+            return {key: item if key in _UNMASKED_FIELDS else self.data(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.data(item) for item in value]
         return self.text(value) if isinstance(value, str) else value
