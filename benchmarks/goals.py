@@ -10,12 +10,14 @@ import sys
 
 import embedding
 import installs
+import planning
 import reruns
 import scale
 
 PARTS = {
     "start-up": embedding.start_up,
     "cancelling": embedding.cancelling,
+    "planning": planning.planning,
     "installed": reruns.installed,
     "yarn": reruns.yarn,
     "cloudera": reruns.cloudera,

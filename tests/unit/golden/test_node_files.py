@@ -23,7 +23,7 @@ POOL = {"htcondor_manager_host": "head", "htcondor_submit_hosts": ["head"], "htc
 PJ2 = {"pj2_tracker_host": "head", "pj2_hosts": ["w1", "w 2"]}
 SECRETS = {"stored": "0123456789abcdef", **{kind: f"token-of-{kind}\n" for kind in ("manager", "execute")}}
 ONE_BROKEN = [surveys.gpu(2, 0), surveys.gpu(2, 1, ecc_uncorrectable=3, remap_failed=True)]
-COPIED = (".py", ".java")
+COPIED = (".py", ".java", "bin/pj2")
 
 
 def contexts(roles, settings, gpus=(0, 0, 0), system=surveys.DEBIAN):

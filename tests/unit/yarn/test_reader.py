@@ -5,6 +5,7 @@ import json
 import pytest
 from ansible_collections.gpufleet.cluster.plugins.filter.yarn_expected import yarn_expected
 from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal
+from ansible_collections.gpufleet.cluster.plugins.module_utils._core.scheduler import match
 from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu import scheduler as yarn
 from ansible_collections.gpufleet.cluster.plugins.module_utils._yarn_gpu.site import Site
 from standins.cloudera.manager import Manager
@@ -65,8 +66,8 @@ def test_a_standby_is_passed_over_or_followed_and_a_wrong_count_is_named():
 
 
 def test_a_short_name_matches_only_if_it_is_unambiguous():
-    assert yarn.match(["n1"], ["n1.a", "n10.a"]) == "n1.a"
-    assert yarn.match(["n1"], ["n1.a", "n1.b"]) is None
+    assert match(["n1"], ["n1.a", "n10.a"]) == "n1.a"
+    assert match(["n1"], ["n1.a", "n1.b"]) is None
 
 
 def test_nodes_that_cannot_show_gpus_yet_are_not_expected_to():
