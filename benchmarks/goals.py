@@ -19,6 +19,7 @@ PARTS = {
     "cancelling": embedding.cancelling,
     "planning": planning.planning,
     "installed": reruns.installed,
+    "larger-spark": reruns.larger_spark,
     "yarn": reruns.yarn,
     "cloudera": reruns.cloudera,
     "kubernetes": reruns.kubernetes,

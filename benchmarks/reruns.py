@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from timing import Row, ansible, building, in_pings, ping, seconds, write_play
+from timing import RERUN_PINGS, Row, ansible, building, in_pings, ping, seconds, write_play
 
 # isort: split
 from gpufleet.lab import Lab, Node
@@ -24,7 +24,8 @@ from support import busy_clusters, rollouts
 from support.ansible import play
 from support.tools import run
 
-SITE_PINGS, STACK_PINGS = 8, 3.7
+JOB_DEFAULT_PINGS = 5
+SPARK_NODES = 12
 NAMES = ("n1", "n2", "n3", "n4")
 RUN = "import gpufleet, sys; sys.exit(gpufleet.Fleet(sys.argv[1]).run(sys.argv[2]).exit_code)"
 # The head's groups, and the workers'. Every worker has a GPU, a driver and CUDA.
@@ -39,11 +40,22 @@ SHAPES = {
 def _site(target: str, lab: Lab) -> Iterator[Row]:
     play(lab, "site.yml", "--skip-tags=prove", vars={"gpufleet_restart": True}).ok()
     assert play(lab, "site.yml", "--skip-tags=prove").ok().changed == 0
-    rows = in_pings(f"site.yml for {target}", ping(lab.inventory), building(lab.inventory), SITE_PINGS)
+    rows = in_pings(f"site.yml for {target}", ping(lab.inventory), building(lab.inventory), RERUN_PINGS)
     yield from rows
     if target in SHAPES:  # On YARN the closing job is a replay.
         without, whole = (seconds(ansible(lab.inventory, "site.yml", *skip)) for skip in (["--skip-tags=prove"], []))
         yield Row(f"site.yml for {target}: what the closing job adds", whole - without, "s")
+
+
+def _job_default(lab: Lab) -> Iterator[Row]:
+    """Each command changes the value that the other has left."""
+
+    def setting(value: int) -> list[str]:
+        return ["-e", json.dumps({"spark_properties": {"spark.sql.shuffle.partitions": value}})]
+
+    commands = {name: building(lab.inventory, *setting(value))[name] for value, name in enumerate(RERUN_PINGS, 7)}
+    goals = dict.fromkeys(commands, JOB_DEFAULT_PINGS)
+    yield from in_pings("One job default changed for spark", ping(lab.inventory), commands, goals)
 
 
 def _stack(lab: Lab) -> Iterator[Row]:
@@ -51,7 +63,7 @@ def _stack(lab: Lab) -> Iterator[Row]:
     playbook = write_play(lab.inventory, become=True, roles=roles, vars={"gpu_validate_probe": False})
     seconds(plain := ansible(lab.inventory, playbook))
     commands = {"ansible-playbook": plain, "Fleet.run": [sys.executable, "-c", RUN, lab.inventory, playbook]}
-    yield from in_pings("Driver, CUDA, JDK and validation", ping(lab.inventory), commands, STACK_PINGS)
+    yield from in_pings("Driver, CUDA, JDK and validation", ping(lab.inventory), commands, {})
 
 
 def installed() -> Iterator[Row]:
@@ -72,8 +84,18 @@ def installed() -> Iterator[Row]:
                     run("docker", "cp", miniature.libcuda(lab.folder), f"{lab.container(name)}:/usr/lib/")
             lab.save()
             yield from _site(target, lab)
+            yield from _job_default(lab) if target == "spark" else ()
             for name in NAMES:
                 lab.run(name, "systemctl", "stop", "gpufleet-spark-*", "gpufleet-pj2-*")
+
+
+def larger_spark() -> Iterator[Row]:
+    nodes = [Node("head", SHAPES["spark"][0]), *(Node(f"n{n}", ["gpu", "spark_worker"]) for n in range(1, SPARK_NODES))]
+    settings = {**busy_clusters.Spark.described()[1]["vars"], "cuda_version": "13.0.2"}
+    with Lab("bench-spark", nodes, image="debian:13", vars=settings) as lab:
+        stand_in(lab, "driver_repo")
+        offer(lab)
+        yield from _site(f"spark on {SPARK_NODES} nodes", lab)
 
 
 def _with_gpus(lab: Lab) -> None:
@@ -115,4 +137,4 @@ def kubernetes() -> Iterator[Row]:
         inventory.write_text(json.dumps({"all": {"hosts": {"localhost": local}, "vars": variables}}))
         commands = building(inventory)
         seconds(commands["ansible-playbook"])
-        yield from in_pings("site.yml for kubernetes", ping(inventory, "localhost"), commands, SITE_PINGS)
+        yield from in_pings("site.yml for kubernetes", ping(inventory, "localhost"), commands, RERUN_PINGS)

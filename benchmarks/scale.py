@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from timing import Row, ansible, building, gpufleet, medians, peak_mib, ping
+from timing import RERUN_PINGS, Row, ansible, building, gpufleet, in_pings, medians, peak_mib, ping
 
 # isort: split
 from gpufleet.lab import Lab, Node
@@ -35,8 +35,8 @@ def _measure(lab: Lab) -> Iterator[Row]:
         yield Row(f"{size} nodes: {name}, time", taken, "s")
         yield Row(f"{size} nodes: {name}, controller's memory", peak_mib(command), "MiB")
 
-    others = {"site.yml": building(inventory)["ansible-playbook"]}
-    others |= {f"gpufleet {name}": gpufleet(inventory, name) for name in ("plan", "apply", "upgrade", "status")}
+    yield from in_pings(f"{size} nodes: site.yml", ping(inventory), building(inventory), RERUN_PINGS)[1:]
+    others = {f"gpufleet {name}": gpufleet(inventory, name) for name in ("plan", "apply", "upgrade", "status")}
     one, *times = medians(ping(inventory), *others.values(), rounds=1)
     yield from (Row(f"{size} nodes: {name}", taken / one, "pings") for name, taken in zip(others, times, strict=True))
 
@@ -49,6 +49,6 @@ def scale() -> Iterator[Row]:
             found.append(list(_measure(lab)))
             yield from found[-1]
     for small, large in zip(*found, strict=True):
-        if "," in small.what:
+        if small.what.endswith(("time", "memory")):
             what = f"From {SIZES[0]} to {SIZES[1]} nodes: {small.what.partition(': ')[2]}"
             yield Row(what, large.value / small.value, "times", round(SIZES[1] / SIZES[0], 2))

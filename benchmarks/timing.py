@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ import psutil
 REPO = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 ROUNDS = 3
+RERUN_PINGS = {"ansible-playbook": 3, "gpufleet": 3.3}
 
 sys.path.insert(0, str(REPO / "tests"))  # The stand-ins.
 
@@ -96,7 +97,10 @@ def building(inventory: Path, *arguments: str) -> dict[str, Command]:
     }
 
 
-def in_pings(what: str, unit: Command, commands: dict[str, Command], goal: float | None) -> list[Row]:
+def in_pings(what: str, unit: Command, commands: dict[str, Command], goals: Mapping[str, float]) -> list[Row]:
     one, *times = medians(unit, *commands.values())
-    rows = [Row(f"{what}, {name}", taken / one, "pings", goal) for name, taken in zip(commands, times, strict=True)]
+    rows = [
+        Row(f"{what}, {name}", taken / one, "pings", goals.get(name))
+        for name, taken in zip(commands, times, strict=True)
+    ]
     return [Row(f"{what}: one ping", one, "s"), *rows]

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from ansible.plugins.loader import module_loader
+
 from ..module_utils._core.download import ATTEMPTS
 from ..module_utils._core.report import Problem, Refusal
 from ..plugin_utils._core.action import FleetAction
@@ -94,7 +96,7 @@ class ActionModule(FleetAction):
     def _from_maven(self, arguments: dict[str, Any], settings: Settings) -> str:
         """Download a jar from the default repository, checked against the sum published there, and give its path."""
         name = arguments["name"]
-        if not self._shared_loader_obj.module_loader.has_plugin(MAVEN_MODULE):
+        if not module_loader.has_plugin(MAVEN_MODULE):
             cause = f"{name} is fetched by {MAVEN_MODULE}, which the controller lacks."
             raise Refusal(Problem("maven_missing", cause, f"Run `pip install ansible`, or {WITHOUT_MAVEN}."))
         if bundle := settings["gpufleet_ca_bundle"]:

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ansible.inventory.group import Group
 from ansible.inventory.host import Host
+from ansible.plugins.loader import module_loader
 
 from ..module_utils._core.report import Problem, Refusal, result
 from ..plugin_utils._core import layout
 from ..plugin_utils._core.action import FleetAction
 from ..plugin_utils._core.planning import Settings
+from ..plugin_utils._core.variables import Variables
 from ..plugin_utils._ec2 import SOURCE, require_boto3
 
 if TYPE_CHECKING:
@@ -42,8 +44,7 @@ class ActionModule(FleetAction):
         state = arguments["state"]
         command = {"present": up.up, "started": pause.start, "stopped": pause.stop, "absent": down.down}[state]
         settings = self._settings(everything=state in ("present", "started"))
-        environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
+        environment = self.task_environment()
         os.environ.update({name: str(value) for name, value in environment.items()})  # This process ends with the task.
         with explained():
             named = (settings[f"{ROLE}_{name}"] for name in ("region", "profile", "timeout"))
@@ -78,13 +79,10 @@ class ActionModule(FleetAction):
             everyone = Group(self._source["group"])
             everyone.set_priority(0)
             host.add_group(everyone)
-        found: dict[str, Any] = self._task.get_variable_manager().get_vars(self._task.get_play(), host, self._task)
-        return found
+        return self.variables_for(host)
 
     def _variables_of(self, groups: Sequence[str]) -> Callable[[str], Any]:
-        variables = self._as_member(groups)
-        templar = self._templar.copy_with_new_env(available_variables=variables)
-        return lambda name: templar.template(variables[name]) if name in variables else None
+        return Variables(self._templar, self._as_member(groups)).get
 
     def _settings(self, everything: bool) -> Settings:
         needed = {"gpufleet_cluster", *(f"{ROLE}_{name}" for name in ALWAYS_READ)}
@@ -107,7 +105,7 @@ class ActionModule(FleetAction):
         for variable in ("AWS_PROFILE", "AWS_DEFAULT_PROFILE") if uses_keys else KEYS:
             os.environ.pop(variable, None)
         module = f"amazon.aws.{name}"
-        if not self._shared_loader_obj.module_loader.has_plugin(module):
+        if not module_loader.has_plugin(module):
             remedy = "Install gpufleet[aws], or the collection."
             raise Refusal(Problem("missing_extra", "The collection amazon.aws is not installed.", remedy))
         outcome = self.module(module, region=account.region, profile=profile, **arguments)

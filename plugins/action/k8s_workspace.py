@@ -7,6 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar
 
+from ansible.plugins.loader import module_loader
+
 from ..module_utils._core.report import Problem, Refusal, result
 from ..plugin_utils._core.action import FleetAction
 from ..plugin_utils._k8s_workspace.api import Api, default_namespace
@@ -38,7 +40,7 @@ class ActionModule(FleetAction):
         return self.announce(converge(api, users, settings, folder, kubectl, self._task.check_mode))
 
     def _require_kubernetes(self) -> None:
-        if not (self._shared_loader_obj.module_loader.has_plugin("kubernetes.core.k8s") and find_spec("kubernetes")):
+        if not (module_loader.has_plugin("kubernetes.core.k8s") and find_spec("kubernetes")):
             cause = "Kubernetes workspaces need the collection kubernetes.core and the Python library kubernetes."
             raise Refusal(Problem("missing_extra", cause, "Install gpufleet as `gpufleet[kubernetes]`."))
 

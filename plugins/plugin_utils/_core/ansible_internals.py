@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ansible import template
+from ansible.inventory.host import Host
 from ansible.plugins.action import ActionBase
 
 
@@ -31,8 +32,10 @@ class InternalsAction(ActionBase):
 
     def variables_of(self, host: str) -> dict[str, Any]:
         """Another host's variables as this task would see them. `hostvars` lacks those of the play."""
-        manager = self._task.get_variable_manager()
-        found: dict[str, Any] = manager.get_vars(self._task.get_play(), manager._inventory.get_host(host), self._task)
+        return self.variables_for(self._task.get_variable_manager()._inventory.get_host(host))
+
+    def variables_for(self, host: Host) -> dict[str, Any]:
+        found: dict[str, Any] = self._task.get_variable_manager().get_vars(self._task.get_play(), host, self._task)
         return found
 
     def extra_variables(self) -> Mapping[str, Any]:
