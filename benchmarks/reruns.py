@@ -51,7 +51,9 @@ def _job_default(lab: Lab) -> Iterator[Row]:
     """Each command changes the value that the other has left."""
 
     def setting(value: int) -> list[str]:
-        return ["-e", json.dumps({"spark_properties": {"spark.sql.shuffle.partitions": value}})]
+        path = lab.folder / f"default-{value}.json"
+        path.write_text(json.dumps({"spark_properties": {"spark.sql.shuffle.partitions": value}}))
+        return ["-e", f"@{path}"]
 
     commands = {name: building(lab.inventory, *setting(value))[name] for value, name in enumerate(RERUN_PINGS, 7)}
     goals = dict.fromkeys(commands, JOB_DEFAULT_PINGS)

@@ -16,8 +16,9 @@ import os
 from pyspark import SparkContext
 
 with SparkContext() as spark:
-    print("RESULT", spark.version, spark.master, spark.range(100).sum(), flush=True)
-    print("SCRATCH", spark.range(1).map(lambda _: os.environ["SPARK_LOCAL_DIRS"]).first())
+    total, scratch = spark.range(100).sum(), spark.range(1).map(lambda _: os.environ["SPARK_LOCAL_DIRS"]).first()
+    said = f"RESULT {spark.version} {spark.master} {total} SCRATCH {scratch}"
+print(said)  # In one piece and last, so that no line of Spark's log lands inside it.
 """
 ONE = {"name": "spark", "instance_type": "m5d.large", "groups": ["spark_master", "spark_worker"]}
 

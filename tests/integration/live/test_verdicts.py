@@ -1,5 +1,7 @@
 """A run that ends well means a cluster that works, and one that fails names the right host and unlocks it."""
 
+import re
+
 import pytest
 from integration.live.cluster import MEMBERS, items
 from standins.pj2.cluster import LAUNCHER, TRACKER
@@ -114,6 +116,7 @@ def test_a_run_whose_only_host_fails_unlocks_it(cluster, how):
 
 
 def test_a_host_that_goes_on_after_a_whole_target_has_failed_is_locked_again(cluster):
+    cluster.shell("w2", "rm /usr/local/bin/jview")
     with cluster.regrouped(w2=["htcondor_execute"]):
         run = cluster.run("site", "-vvv", spark_secret="short")
     later = run.output.partition("PLAY [Build the HTCondor pool]")[2]
@@ -121,9 +124,27 @@ def test_a_host_that_goes_on_after_a_whole_target_has_failed_is_locked_again(clu
 
 
 def test_a_failed_closing_job_unlocks_the_hosts_of_other_targets_too(cluster):
+    cluster.shell("w2", "rm /usr/local/bin/jview")
     with cluster.regrouped(w2=["htcondor_execute"]):
         broken = {"spark_properties": {"spark.serializer": "none.Such"}}
         run = play(cluster.lab, "site.yml", vars=broken)
     cluster.run("spark").ok()
     assert run.codes == {"proof_failed"}
     assert [cluster.shell(node, "cat /var/lib/gpufleet/lock") for node in MEMBERS] == [""] * 3
+
+
+def test_only_a_host_that_differs_is_locked_and_the_others_are_asked_once(cluster):
+    def modules(*arguments):
+        run = play(cluster.lab, "site.yml", "--skip-tags=prove", "-vvv", *arguments).ok()
+        return run, re.findall(r"Using module file .*/(\w+)\.py", run.output)
+
+    settled(cluster)
+    cluster.run("site").ok()
+    run, called = modules()
+    assert called == ["survey"] * 3 and run.changed == 0
+    cluster.shell("w1", "echo spark.mine=1 >>/etc/gpufleet/spark/spark-defaults.conf")
+    planned = cluster.command("plan")
+    edit = {"what": "/etc/gpufleet/spark/spark-defaults.conf", "before": "spark.mine=1\n", "after": ""}
+    assert {name: host["changes"] for name, host in planned["hosts"].items() if host["changes"]} == {"w1": [edit]}
+    run, called = modules("--diff")
+    assert called.count("lock") == 2 and "-spark.mine=1" in run.output and "planted" not in run.output
