@@ -32,6 +32,7 @@ def test_tasks_read_a_users_boolean_through_the_filter():
     use = rf"\b(?:{names})\b(?: \| default\([^()]*\))?"
     safe = re.compile(rf'#.*|\b(?:{names}):|"{{{{ {use} }}}}"|{use} \| gpufleet\.cluster\.flag|- name:.*')
     files = [*REPO.glob("roles/*/tasks/*.yml"), *REPO.glob("roles/*/vars/*.yml"), *REPO.glob("playbooks/**/*.yml")]
+    files = [file for file in files if file.name != "target.yml"]  # Python reads those, with typed settings.
     raw = {str(file.relative_to(REPO)): re.findall(use, safe.sub("", file.read_text())) for file in files}
     assert {file: found for file, found in raw.items() if found} == {}
 

@@ -5,6 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 from ansible.errors import AnsibleConnectionFailure
+from ansible.parsing.dataloader import DataLoader
+from ansible.template import Templar
 from ansible_collections.gpufleet.cluster.plugins.action import upgrade
 from ansible_collections.gpufleet.cluster.plugins.module_utils._core.files import MARK
 from ansible_collections.gpufleet.cluster.plugins.module_utils._core.report import Refusal, result
@@ -28,7 +30,7 @@ class Node:
 
     def step(self, step, **arguments):
         action = object.__new__(upgrade.ActionModule)
-        vars(action).update(variables=self.variables, variable=self.variables.get, module=self.module)
+        vars(action).update(variables=self.variables, _templar=Templar(DataLoader()), module=self.module)
         vars(action).update(store=Store(self.folder), _task=SimpleNamespace(delegate_to=None, check_mode=False))
         return action.act({"step": step, "canary": False, **arguments})
 
