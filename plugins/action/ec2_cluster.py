@@ -88,7 +88,7 @@ class ActionModule(FleetAction):
         needed = {"gpufleet_cluster", *(f"{ROLE}_{name}" for name in ALWAYS_READ)}
         unread = set() if everything else layout.options([ROLE]).keys() - needed
         variables = self._as_member() if self._source else self.variables
-        self._host_variables = {name: value for name, value in variables.items() if name not in unread}
+        self.host_variables = Variables(self._templar, {name: variables[name] for name in variables.keys() - unread})
         settings = dict(self.settings([ROLE]))
         for name, value in self._source.get("settings", {}).items():
             if settings[name] not in (None, value):
