@@ -69,7 +69,7 @@ class BuiltCluster:
         addresses = {name: record.survey["address"] for name, record in self.records.items()}
         listed = [[addresses[name], "ready", 32, 0, GPUS, 0] for name in self.workers]
         self.survey("head")["spark.master"] = {"workers": listed, "secret": fingerprint(self.key, "secret")}
-        context = self.planner().context("head", self._settings_of("head"))
+        context = self.planner().context("head", self.settings_of("head"))
         placed = {jars.name_of(jar): jar["checksum"] or "verified" for jar in jars.choose(context).all}
         sizes = {name: node._asdict() for name, node in Workers(context).nodes.items()}
         for record in self.records.values():
@@ -84,13 +84,13 @@ class BuiltCluster:
     def _write_files(self):
         cluster = self.planner()
         for name, record in self.records.items():
-            context = cluster.context(name, self._settings_of(name))
+            context = cluster.context(name, self.settings_of(name))
             planners = [found for found in map(layout.planner, record.roles) if hasattr(found, "managed")]
             record.needs = merged(*(planner.cluster_needs(name, context.settings) for planner in planners))
             request = merged(*(planner.managed(context) for planner in planners))
             record.survey["managed"] = as_written(request, record.needs["managed"], self.key)
 
-    def _settings_of(self, name):
+    def settings_of(self, name):
         options = layout.options(self.records[name].roles)
         return {option: self.settings.get(option, spec.get("default")) for option, spec in options.items()}
 
@@ -100,7 +100,7 @@ class BuiltCluster:
     def planner(self):
         members = {}
         for name, groups in self.group_names.items():
-            settings = dict.fromkeys(targets.of_host(self.targets, groups), self._settings_of(name))
+            settings = dict.fromkeys(targets.of_host(self.targets, groups), self.settings_of(name))
             members[name] = Member(self.records[name], groups, settings, {})
         common = Context("", {}, {}, frozenset(), {name: self.survey(name) for name in members}, list(members))
         return ClusterPlanner(self.targets, self.groups, members, common, self.key)
