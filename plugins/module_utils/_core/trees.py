@@ -84,6 +84,7 @@ def left_behind(old: str, new: str) -> Iterator[Problem]:
     paths = {name: os.path.join(old, name) for name in contents(old) if name != MANIFEST and not _is_bytecode(name)}
     files = [name for name, path in paths.items() if os.path.islink(path) or not os.path.isdir(path)]
     ours = {*_listed(old)} if has_manifest(old) else _probably_unpacked(old, files)
+    ours |= {name for name in files if name.startswith(("gpufleet-", ".gpufleet-"))}
     added = (name for name in files if name not in ours and not _is_managed(paths[name]))
     left = sorted(name for name in added if not os.path.lexists(os.path.join(new, name)))
     if left:
