@@ -36,7 +36,7 @@ class ActionModule(FleetAction):
             record.roles, settings, needs = self._for_playbook(layout.targets(arguments["targets"]))
             roles = record.roles
         else:
-            settings = self.settings(roles)
+            settings = self.settings([*record.roles, *roles])
         needs = merged({"os": {}}, *(layout.planner(role).needs(settings) for role in roles), needs)
 
         if arguments["fresh"] or arguments["targets"] or not record.serves(roles, needs):

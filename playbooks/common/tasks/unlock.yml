@@ -17,7 +17,7 @@
       gpufleet.cluster.lock:
         state: suspended
       delegate_to: "{{ item }}"
-      loop: "{{ __gpufleet_locks.held }}"
+      loop: "{{ __gpufleet_locks.held | default([]) }}"
       run_once: true
       ignore_unreachable: true
       ignore_errors: true  # One host that is down must not keep the others locked.
