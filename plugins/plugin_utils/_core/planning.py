@@ -24,6 +24,10 @@ Settings = Mapping[str, Any]
 """Inventory variables by their full names, templated, type-checked and with defaults filled in."""
 
 
+def _as_set(peers: Peers, hosts: list[str]) -> frozenset[str]:
+    return frozenset(hosts)
+
+
 @dataclass(frozen=True)
 class Context:
     """One host, as a planner sees it."""
@@ -55,6 +59,10 @@ class Context:
             self.cache[key] = function(self.peers, *arguments), arguments  # Kept, so that no identity is used again.
         found: T = self.cache[key][0]
         return found
+
+    def as_set(self, hosts: list[str]) -> frozenset[str]:
+        """For looking a host up in one of the settings' lists, in a time that does not grow with the cluster."""
+        return self.once(_as_set, hosts)
 
     @property
     def predicted(self) -> Mapping[str, Any]:

@@ -24,7 +24,9 @@ class Pool:
 
     @property
     def kinds(self) -> list[str]:
-        return [kind for kind in ("manager", "execute", "submit") if self.context.host in self.hosts(kind)]
+        host, as_set = self.context.host, self.context.as_set
+        others = [kind for kind in ("execute", "submit") if host in as_set(self.hosts(kind))]
+        return ["manager", *others] if host in self.hosts("manager") else others
 
     @property
     def surveys(self) -> dict[str, Survey]:

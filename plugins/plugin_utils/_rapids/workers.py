@@ -114,7 +114,7 @@ class Workers:
 
     def offers_gpus(self, host: str) -> bool:
         named = gpu_hosts(self.context)
-        return named is None or host in named
+        return named is None or host in self.context.as_set(named)
 
     @cached_property
     def nodes(self) -> dict[str, Node]:

@@ -121,7 +121,7 @@ def gpu_hosts(context: Context) -> list[str] | None:
 def _offers_gpus(context: Context, name: str) -> bool:
     """Before the Spark play names the GPU workers, the hosts that get a driver stand for them."""
     if (named := gpu_hosts(context)) is not None:
-        return name in named
+        return name in context.as_set(named)
     return "spark" not in context.roles or "nvidia_driver" in context.peers.get(name, context.survey)
 
 

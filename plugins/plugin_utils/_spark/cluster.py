@@ -51,7 +51,7 @@ class Cluster:
 
     @property
     def is_worker(self) -> bool:
-        return self.context.host in self.context.settings["spark_worker_hosts"]
+        return self.context.host in self.context.as_set(self.context.settings["spark_worker_hosts"])
 
     @property
     def address(self) -> str:

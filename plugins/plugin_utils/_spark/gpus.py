@@ -39,8 +39,8 @@ def _offer(survey: Survey) -> Offer:
 
 def offer_of(cluster: Cluster) -> Offer:
     context, settings = cluster.context, cluster.context.settings
-    offers = context.host in settings["spark_gpu_hosts"] and cluster.is_worker and not settings["gpufleet_image_build"]
-    return _offer(context.survey) if offers else Offer()
+    offers = cluster.is_worker and context.host in context.as_set(settings["spark_gpu_hosts"])
+    return _offer(context.survey) if offers and not settings["gpufleet_image_build"] else Offer()
 
 
 def _counts(peers: Peers, serving: list[str], gpu_hosts: list[str]) -> dict[str, int]:

@@ -105,7 +105,7 @@ def plan(context: Context) -> Plan:
     jdk.java_home(context)  # Refuses before the download if there is none.
     if problems := [*_setting_problems(context.settings), *_host_problems(cluster, version)]:
         raise Refusal(*problems)
-    if context.host in context.settings["spark_gpu_hosts"]:
+    if context.host in context.as_set(context.settings["spark_gpu_hosts"]):
         discovery.refuse_mig(context.survey)
     offer = offer_of(cluster)
 
