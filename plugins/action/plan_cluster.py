@@ -55,11 +55,13 @@ class ActionModule(preflight.ActionModule):
 
     def _member(self, host: str, targets: Targets, variables: Variables, own: Settings) -> Member:
         record, group_names = self.store.load(host), list(variables.get("group_names"))
-        settings, unplanned = {}, {}
+        settings, unplanned, surveyed = {}, {}, len(record.survey)
         for name in of_host(targets, group_names):
             settings[name] = {**own, **variables.from_groups(name, self.extra_variables())}
             if reason := self._why_unplanned(name, record.survey, variables, settings[name]):
                 unplanned[name] = reason
+        if len(record.survey) > surveyed:  # Roles compare a host's inputs with those of a head that does not enter.
+            self.store.save(host, record)
         return Member(record, group_names, settings, unplanned)
 
     def _why_unplanned(self, target: str, survey: Any, variables: Variables, settings: Mapping[str, Any]) -> str | None:

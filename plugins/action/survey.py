@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 from typing import Any, ClassVar
 
+from ..module_utils._core.commands import without_credentials
 from ..plugin_utils._core import layout, leases
 from ..plugin_utils._core.action import UPGRADING, FleetAction, run_key
+from ..plugin_utils._core.logins import map_texts
 from ..plugin_utils._core.network import choose_address, ssh_command
 from ..plugin_utils._core.planning import Needs, Settings, leaving, merged
 from ..plugin_utils._core.python import with_python
@@ -50,7 +52,8 @@ class ActionModule(FleetAction):
             self._add_inventory_facts(record.survey, settings)
             record.survey["in_run"] &= not record.upgrading
             if self._display.verbosity >= 3:
-                self._display.vvv(f"survey: {json.dumps(outcome['survey'], indent=2)}", self.host)
+                shown = json.dumps(map_texts(outcome["survey"], without_credentials), indent=2)
+                self._display.vvv(f"survey: {shown}", self.host)
         else:
             outcome = {}
 

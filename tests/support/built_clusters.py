@@ -4,7 +4,11 @@ from ansible_collections.gpufleet.cluster.plugins.module_utils._core.masking imp
 from ansible_collections.gpufleet.cluster.plugins.module_utils._core.service import ROOT_FILE, SHARED_FOLDERS
 from ansible_collections.gpufleet.cluster.plugins.module_utils._core.systemd import file_of, unit_text, watched
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core import layout, targets
-from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.cluster_plan import ClusterPlanner, Member
+from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.cluster_plan import (
+    ClusterPlanner,
+    Member,
+    request_of,
+)
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.managed import UNIT
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.planning import Context, merged
 from ansible_collections.gpufleet.cluster.plugins.plugin_utils._core.store import Record
@@ -43,11 +47,11 @@ def as_written(request, needs, key):
 
 
 class BuiltCluster:
-    def __init__(self, target, size, key="key"):
+    def __init__(self, target, size, key="key", head_has_gpus=False):
         self.target, self.key, self.targets = target, key, layout.targets(["all"])
         head, worker = GROUPS[target]
         self.workers = [f"n{number}" for number in range(1, size)]
-        self.group_names = {"head": head, **dict.fromkeys(self.workers, worker)}
+        self.group_names = {"head": head + ["gpu"] * head_has_gpus, **dict.fromkeys(self.workers, worker)}
         self.groups = {**{name: ["head"] for name in head}, **dict.fromkeys(worker, self.workers)}
         self.settings = {
             "spark_master_host": "head",
@@ -85,9 +89,9 @@ class BuiltCluster:
         cluster = self.planner()
         for name, record in self.records.items():
             context = cluster.context(name, self.settings_of(name))
-            planners = [found for found in map(layout.planner, record.roles) if hasattr(found, "managed")]
+            planners = [found for found in map(layout.planner, record.roles) if hasattr(found, "cluster_needs")]
             record.needs = merged(*(planner.cluster_needs(name, context.settings) for planner in planners))
-            request = merged(*(planner.managed(context) for planner in planners))
+            request = merged(*(request_of(role, context) for role in record.roles))
             record.survey["managed"] = as_written(request, record.needs["managed"], self.key)
 
     def settings_of(self, name):

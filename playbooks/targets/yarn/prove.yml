@@ -7,7 +7,7 @@
   tasks:
     - name: End the play for other hosts
       ansible.builtin.meta: end_host
-      when: inventory_hostname not in (groups.yarn_client | default([]))[:1] or __yarn_gpu_verified | default({}) is skipped
+      when: inventory_hostname not in (groups.yarn_client | default([]))[:1] or not rapids_gpu_hosts or __yarn_gpu_verified | default({}) is skipped
       tags: [always]
 
     - name: Load the play's tasks

@@ -12,7 +12,8 @@ from .report import Change
 HIDDEN = "********"
 FINGERPRINT = "fingerprint-"
 SHOWN_LINES = 20
-SENSITIVE = re.compile(r"secret|passw|pwd|token|key|credential|auth|\bsas\b|://\S*[@?]", re.IGNORECASE)
+SENSITIVE = re.compile(r"secret|pass|pwd|\bpin\b|token|key|credential", re.IGNORECASE)
+PLAIN_VALUE = re.compile(r"\s*(true|false|\d{1,5}(\.\d{1,4})?[a-z]{0,2})", re.IGNORECASE)
 
 
 def fingerprint(key: str, text: str) -> str:
@@ -32,13 +33,14 @@ def file_fingerprint(key: str, text: str, secret_patterns: Iterable[str]) -> str
 
 
 def _masked(line: str, private: bool) -> str:
-    """Of a private file, only plain settings are shown, and only the names of those that may be secrets."""
+    """Of a private file, only the names of settings are shown, and values that are flags, small numbers or sizes."""
     if not private:
         return without_credentials(line) if "://" in line else line
-    setting = re.match(r"[\w.-]+ ?=", line)
-    if (setting or line.startswith("#")) and not SENSITIVE.search(line):
-        return line
-    return setting.group() + HIDDEN if setting and len(setting.group()) < 100 else HIDDEN
+    setting = re.fullmatch(r"([a-z_][\w.-]{0,100} ?=)(.*)", line)
+    if not setting:
+        return HIDDEN
+    name, value = setting.groups()
+    return line if PLAIN_VALUE.fullmatch(value) and not SENSITIVE.search(name) else name + HIDDEN
 
 
 def file_diff(path: str, before: str, after: str, private: bool = False) -> "dict[str, str]":

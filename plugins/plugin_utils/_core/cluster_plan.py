@@ -1,11 +1,12 @@
 """Plans every host of a run in one step, and says which of them enter each target's building plays.
 
-It runs the planners that the roles run, and two more functions that a planner may have:
+It runs the planners that the roles run, compares their `service` with the survey, and calls two more functions that a
+planner may have:
 
-- `managed(context)` gives the request for the module `service`, which is compared with the survey;
+- `managed(context)` stands in for a `service` that needs secrets, and gives it their fingerprints;
 - `health(context)` gives a `Plan` whose changes are what is amiss with the running daemons.
 
-Both read what the planner's `cluster_needs(host, settings)` adds to the playbook's survey. A planner that refuses
+All this reads what the planner's `cluster_needs(host, settings)` adds to the playbook's survey. A planner that refuses
 sends its host to the building play, where earlier roles may mend the cause, and the refusal stands if they do not.
 """
 
@@ -74,6 +75,14 @@ def unchanged_hosts(run_folder: Path, target: str) -> set[str]:
     return set(json.loads(path.read_bytes()).get(target, ())) if path.exists() else set()
 
 
+def request_of(role: str, context: Context) -> dict[str, Any]:
+    """What the role would give the module `service`."""
+    planner = layout.planner(role)
+    if hasattr(planner, "managed"):
+        return dict(planner.managed(context))
+    return dict(planner.service(context, {})) if hasattr(planner, "service") else {}
+
+
 class ClusterPlanner:
     def __init__(self, targets: Targets, groups: Groups, members: Mapping[str, Member], common: Context, key: str):
         """`common` has the peers, the run's hosts and the cache. `key` is that of the surveys' fingerprints."""
@@ -113,7 +122,7 @@ class ClusterPlanner:
                 plan.add(name, member.unplanned[name], disrupts=True)
                 continue
             if base := next((other for other in plan.differences if "workers" not in self._targets[other]), None):
-                plan.add(name, f"the target {base} differs")
+                plan.add(name, f"the target {base} differs", disrupts=True)  # It may reboot.
             for role in plan.roles[name]:
                 try:
                     self._plan_role(role, context, name, plan)
@@ -125,10 +134,12 @@ class ClusterPlanner:
         planner, record = layout.planner(role), self._members[context.host].record
         self._take(role, planned := planner.plan(context), target, host_plan, disrupts=True)
         record.survey["predicted"] = {**context.predicted, **planned.predictions}
-        if hasattr(planner, "managed"):
-            secrets = tuple(record.needs["managed"].get("secrets", ()))
-            for item in managed.differences(planner.managed(context), record.survey["managed"], self._key, secrets):
-                host_plan.add(target, f"{role}: {item.what}", item.restarts)
+        secrets, found = (
+            record.needs.get("managed", {}).get("secrets", ()),
+            record.survey.get("managed", managed.NOTHING),
+        )
+        for item in managed.differences(request_of(role, context), found, self._key, tuple(secrets)):
+            host_plan.add(target, f"{role}: {item.what}", item.restarts)
         if hasattr(planner, "health") and target not in host_plan.differences:
             self._take(role, planner.health(context), target, host_plan, disrupts=False)
 

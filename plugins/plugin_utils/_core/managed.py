@@ -12,6 +12,7 @@ from ...module_utils._core.systemd import file_of, unit_text, watched
 from .planning import Survey
 
 UNIT = {"watches": [], "reload": False, "drop_in": False, "paused": False, "broken": False, "runs_no_jobs": False}
+NOTHING: Survey = {"paths": {}, "units": {}}
 REMOVALS = ("absent_files", "absent_trees", "absent_units")
 
 _fingerprint = lru_cache(maxsize=256)(file_fingerprint)
@@ -29,7 +30,7 @@ def _has_access(found: Survey, wanted: Mapping[str, Any]) -> bool:
 
 
 def _paths(request: Mapping[str, Any], units: list[Any], found: Survey, key: str, secrets: Any) -> Iterator[str]:
-    shared = [{"path": path} for path in SHARED_FOLDERS if units and found[path]]
+    shared = [{"path": path} for path in SHARED_FOLDERS if units and found.get(path)]
     for folder in (*shared, *request.get("directories", ())):
         present = found.get(folder["path"]) or {}
         is_right = folder.get("only_create") or _has_access(present, {**ROOT_FILE, "mode": "0755", **folder})

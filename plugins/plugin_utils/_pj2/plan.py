@@ -153,10 +153,6 @@ def cluster_needs(name: str, settings: Settings) -> Needs:
     return merged({"managed": {"paths": paths}}, firewall.managed_needs("pj2"))
 
 
-def managed(context: Context) -> dict[str, Any]:
-    return service(context, {})
-
-
 def health(context: Context) -> Plan:
     cluster = _cluster(context)
     return Plan([Change("the firewalls of other hosts")] if cluster and cluster.news()["is_news"] else [])

@@ -83,9 +83,5 @@ def cluster_needs(host: str, settings: Settings) -> Needs:
     return {"managed": {"units": [LAUNCHER_UNIT]}, "pj2_launcher.is_registered": node}
 
 
-def managed(context: Context) -> dict[str, Any]:
-    return service(context, {})
-
-
 def health(context: Context) -> Plan:
     return Plan([] if context.survey["pj2_launcher.is_registered"] else [Change("pj2 node")])

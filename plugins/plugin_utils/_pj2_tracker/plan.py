@@ -96,10 +96,6 @@ def cluster_needs(host: str, settings: Settings) -> Needs:
     return {"managed": {"paths": [MAIN_SOURCE], "units": [TRACKER_UNIT]}}
 
 
-def managed(context: Context) -> dict[str, Any]:
-    return service(context, {})
-
-
 def health(context: Context) -> Plan:
     values = plan(context).values
     return Plan([] if values["answers"] and not values["leaves_ports"] else [Change("the Tracker's pages")])

@@ -138,7 +138,3 @@ def service(context: Context, secrets: Mapping[str, str]) -> dict[str, Any]:
 
 def cluster_needs(host: str, settings: Settings) -> Needs:
     return {"managed": {"paths": list(FILES)}}
-
-
-def managed(context: Context) -> dict[str, Any]:
-    return service(context, {})

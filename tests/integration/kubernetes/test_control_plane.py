@@ -167,6 +167,7 @@ def test_without_the_collection_only_this_target_is_refused(tmp_path):
     assert run.codes == {"missing_extra"}, run.output
 
 
+@pytest.mark.slow
 def test_the_starter_plans_and_still_does_once_it_has_written_the_pods_files(cluster, tmp_path):
     environment = {**os.environ, "KUBECONFIG": str(cluster.add_namespace("starter")), "XDG_STATE_HOME": str(tmp_path)}
     folder = tmp_path / "fleet"

@@ -50,6 +50,7 @@ def test_a_bad_driver_stops_at_the_canary_which_goes_back(lab):
     assert not traces(lab)
 
 
+@pytest.mark.slow
 def test_a_node_with_gpu_work_is_left_and_the_next_is_the_canary(lab):
     pin(lab, nvidia_driver_version=NEW)
     change(lab, "n1", gpus={"processes": [{"gpu": 0, "pid": 4242, "name": "train.py"}]})

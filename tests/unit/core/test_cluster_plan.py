@@ -77,3 +77,15 @@ def test_a_refusal_sends_the_host_to_the_role_that_will_report_it():
     cluster = BuiltCluster("spark", 2)
     cluster.settings["spark_secret"] = "short"
     assert "shorter than" in cluster.differences()["n1"]["spark"][0]
+
+
+def test_a_head_whose_driver_may_reboot_it_takes_its_workers_along():
+    cluster = BuiltCluster("spark", 3, head_has_gpus=True)
+    assert entering(cluster) == {}
+    cluster.survey("head")["gpus"]["loaded"] = {"version": "570.1", "flavor": "open"}
+    assert entering(cluster) == {"head": ["gpu", "spark"], "n1": ["spark"], "n2": ["spark"]}
+
+
+def test_files_that_were_not_surveyed_are_never_taken_for_unchanged(cluster):
+    del cluster.survey("n1")["managed"]
+    assert list(entering(cluster)) == ["n1"]

@@ -69,6 +69,8 @@ def test_a_plan_shows_the_lines_that_change():
         "spark.driver.extraJavaOptions=-Dpassword=planted",
         "    <value>planted</value>",
         "eyJplanted.a.b",
+        "spark.executorEnv.ANY_NAME=planted",
+        "# planted",
         "baseurl=https://ann:planted@example.org/a",
     ],
 )
