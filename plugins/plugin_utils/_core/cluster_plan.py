@@ -134,11 +134,9 @@ class ClusterPlanner:
         planner, record = layout.planner(role), self._members[context.host].record
         self._take(role, planned := planner.plan(context), target, host_plan, disrupts=True)
         record.survey["predicted"] = {**context.predicted, **planned.predictions}
-        secrets, found = (
-            record.needs.get("managed", {}).get("secrets", ()),
-            record.survey.get("managed", managed.NOTHING),
-        )
-        for item in managed.differences(request_of(role, context), found, self._key, tuple(secrets)):
+        found = record.survey.get("managed", managed.NOTHING)
+        secrets = tuple(record.needs.get("managed", {}).get("secrets", ()))
+        for item in managed.differences(request_of(role, context), found, self._key, secrets):
             host_plan.add(target, f"{role}: {item.what}", item.restarts)
         if hasattr(planner, "health") and target not in host_plan.differences:
             self._take(role, planner.health(context), target, host_plan, disrupts=False)
