@@ -89,6 +89,8 @@ class FleetAction(InternalsAction):
 
     def context(self, *roles: str) -> Context:
         record = self.store.load(self.host)
+        if not self._task.check_mode:  # An upgrade tries its roles in check mode first.
+            record.survey.pop("predicted", None)
         every_role = frozenset([*record.roles, *roles])
         play_hosts = self.variables["ansible_play_hosts_all"]
         return Context(self.host, record.survey, self.settings(every_role), every_role, self.store, play_hosts)

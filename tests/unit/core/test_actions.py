@@ -102,6 +102,13 @@ def test_a_change_is_acted_on_predicted_or_refused_as_the_task_asks(run):
         run.act("plan", **{**PLAN, "verify": True})
 
 
+def test_a_real_run_forgets_what_a_dry_run_predicted(run):
+    run.cluster.survey("n1")["predicted"] = {"stale": True}
+    run.store()
+    run.act("plan", **PLAN)
+    assert "predicted" not in Store(base.run_folder())["n1"]
+
+
 def test_a_pending_reboot_fails_the_host_at_the_end_of_a_real_run(run):
     run.cluster.records["n1"].reboots = {"nvidia_driver": ["another module is loaded"]}
     run.store()
