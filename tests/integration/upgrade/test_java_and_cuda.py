@@ -9,6 +9,7 @@ from support.ansible import play
 from support.busy_clusters import Spark
 from support.rollouts import UPGRADE, codes, pin, proved, traces
 from support.tools import cached, conda, run
+from support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 DAEMONS = {"head": ["spark-master", "pj2-tracker"], "worker": ["spark-worker", "pj2-launcher"]}
@@ -64,6 +65,10 @@ def test_a_jdk_on_which_the_job_fails_is_taken_back_with_cuda(lab):
 def test_the_worker_moves_and_then_the_idle_head(lab):
     pin(lab, **jdk21(), cuda_version="13.0.2")
     done = play(lab, UPGRADE).ok()
+    # A Launcher ends when its Tracker restarts, and systemd starts it again five seconds later.
+    eventually(
+        lambda: lab.run("worker", "systemctl", "show", "-P", "MainPID", "gpufleet-pj2-launcher").strip() != "0", 30
+    )
     assert versions(lab) == ({"head": {"21"}, "worker": {"21"}}, "13.0") and not traces(lab)
     assert proved(done, "spark") == proved(done, "pj2") == {"worker"}
     again = play(lab, "site.yml").ok()
